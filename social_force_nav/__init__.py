@@ -1,0 +1,46 @@
+"""A social-force crowd simulator and a people-aware planner for robots."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from social_force_nav.crowd.crowd import Crowd
+    from social_force_nav.datatypes.people import People
+    from social_force_nav.datatypes.robot import Robot
+    from social_force_nav.datatypes.scan import Scan
+    from social_force_nav.perception.leg_tracker import LegTracker
+    from social_force_nav.perception.prediction import predict
+    from social_force_nav.planning.planner import Planner
+    from social_force_nav.sim.run import run_scenario
+    from social_force_nav.world.world import World
+
+__all__ = [
+    "Crowd",
+    "LegTracker",
+    "People",
+    "Planner",
+    "Robot",
+    "Scan",
+    "World",
+    "predict",
+    "run_scenario",
+]
+
+# Loaded on first use, so that `--help` does not wait for numba.
+_MODULES = {
+    "Crowd": "crowd.crowd",
+    "LegTracker": "perception.leg_tracker",
+    "People": "datatypes.people",
+    "Planner": "planning.planner",
+    "Robot": "datatypes.robot",
+    "Scan": "datatypes.scan",
+    "World": "world.world",
+    "predict": "perception.prediction",
+    "run_scenario": "sim.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,1 @@
+"""numba kernels: arrays in and out, no input checks."""

@@ -1,0 +1,80 @@
+"""The robot's outline, and its distance from points and walls."""
+
+import math
+from typing import NamedTuple
+
+from social_force_nav.core.geometry import (
+    Pose,
+    Segment,
+    crossings,
+    distance_between,
+    distance_from,
+    rotate,
+)
+from social_force_nav.core.jit import Floats, Floats2D, inline, kernel, subroutine
+from social_force_nav.core.walls import (
+    FINISHED,
+    ROOT,
+    Walls,
+    box_within,
+    next_node,
+    segment_at,
+    segments_of,
+)
+
+
+class Body(NamedTuple):
+    """A polygon about the drive axle, grown by `rounding`. A disc has one edge of no length."""
+
+    edges: Floats2D  # x0, y0, x1, y1
+    rounding: float
+    reach: float  # from the axle to the farthest point
+
+
+@subroutine
+def gap_to_point(body: Body, x: float, y: float) -> float:
+    """From the outline to a point in the body's own frame; negative inside."""
+    distance, winding = math.inf, 0
+    for index in range(len(body.edges)):
+        edge = segment_at(body.edges, index)
+        distance = min(distance, distance_from(edge, x, y))
+        winding += crossings(edge, x, y)
+    return (-distance if winding else distance) - body.rounding
+
+
+@inline
+def _gap_to_segment(body: Body, wall: Segment) -> float:
+    gap = gap_to_point(body, wall.x0, wall.y0)
+    for index in range(len(body.edges)):
+        gap = min(gap, distance_between(segment_at(body.edges, index), wall) - body.rounding)
+    return gap
+
+
+@subroutine
+def gap_to_walls(body: Body, pose: Pose, walls: Walls, limit: float) -> float:
+    """From the outline to the nearest wall, at most `limit`; 0 or less when they touch."""
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    gap, node = limit, ROOT
+    while node != FINISHED:
+        enter = box_within(walls, node, pose.x, pose.y, body.reach + gap)
+        if enter:
+            for index in segments_of(walls, node):
+                wall = segment_at(walls.segments, index)
+                x0, y0 = rotate(wall.x0 - pose.x, wall.y0 - pose.y, cos, -sin)
+                x1, y1 = rotate(wall.x1 - pose.x, wall.y1 - pose.y, cos, -sin)
+                gap = min(gap, _gap_to_segment(body, Segment(x0, y0, x1, y1)))
+        node = next_node(walls, node, enter)
+    return gap
+
+
+@kernel
+def measure_wall_gap(body: Body, pose: Pose, walls: Walls, limit: float) -> float:
+    return gap_to_walls(body, pose, walls, limit)
+
+
+@kernel
+def measure_point_gaps(body: Body, pose: Pose, points: Floats2D, gaps: Floats) -> None:
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    for index in range(len(points)):
+        x, y = rotate(points[index, 0] - pose.x, points[index, 1] - pose.y, cos, -sin)
+        gaps[index] = gap_to_point(body, x, y)

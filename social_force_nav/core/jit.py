@@ -1,0 +1,119 @@
+"""How the core is compiled: `@kernel` for entry points, `@inline` for what they call.
+
+Compiled code allocates nothing. Callers pass the arrays to fill, which spares the inner loops
+numba's reference counting.
+"""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable
+from functools import cache, cached_property, update_wrapper
+from pathlib import Path
+from typing import Annotated, Any, Generic, ParamSpec, TypeVar, get_origin, get_type_hints
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Floats = Annotated[NDArray[np.float64], types.float64[::1]]
+Floats2D = Annotated[NDArray[np.float64], types.float64[:, ::1]]
+Floats3D = Annotated[NDArray[np.float64], types.float64[:, :, ::1]]
+Singles = Annotated[NDArray[np.float32], types.float32[::1]]
+Singles2D = Annotated[NDArray[np.float32], types.float32[:, ::1]]
+Ints = Annotated[NDArray[np.int32], types.int32[::1]]
+Ints2D = Annotated[NDArray[np.int32], types.int32[:, ::1]]
+Flags = Annotated[NDArray[np.bool_], types.boolean[::1]]
+Flags2D = Annotated[NDArray[np.bool_], types.boolean[:, ::1]]
+
+_SCALARS = {
+    float: types.float64,
+    np.float32: types.float32,
+    int: types.int64,
+    bool: types.boolean,
+}
+# Every fast-math freedom but those that would break comparisons with NaN and infinity.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"afn", "arcp", "contract", "nsz", "reassoc"},
+    "error_model": "numpy",
+    "_nrt": False,
+}
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def inline(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Let kernels call this function at no cost; from Python it stays plain Python."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def subroutine(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Like `inline`, for a function too long to be worth compiling again into each caller."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+class kernel(Generic[Arguments, Result]):
+    """An entry point, compiled for its annotated types alone and kept on disk.
+
+    Other types raise TypeError rather than recompile in the middle of a control loop.
+    """
+
+    def __init__(self, function: Callable[Arguments, Result]) -> None:
+        self._function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return self._compiled(*args, **kwargs)
+
+    def compile(self) -> None:
+        """Compile, or load from disk, now rather than in the first call."""
+        _ = self._compiled
+
+    @cached_property
+    def _compiled(self) -> Callable[Arguments, Result]:
+        hints = get_type_hints(self._function, include_extras=True)
+        signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
+        folder = _cache_folder(Path(self._function.__code__.co_filename))
+        if not any(folder.rglob(f"*.{self._function.__name__}-*.nbi")):
+            _announce_compilation()
+        config: Any = numba.config
+        users_folder, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        try:
+            return numba.njit([signature], cache=True, nogil=True, **_OPTIONS)(self._function)
+        finally:
+            config.CACHE_DIR = users_folder
+
+
+def _numba_type(hint: Any) -> Any:
+    if get_origin(hint) is Annotated:
+        return hint.__metadata__[0]
+    if hint in _SCALARS:
+        return _SCALARS[hint]
+    fields = get_type_hints(hint, include_extras=True).values()
+    return types.BaseTuple.from_types([_numba_type(field) for field in fields], hint)
+
+
+def _cache_folder(source: Path) -> Path:
+    """A folder named after all that `source` inlines; numba itself watches only the one file."""
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_imported(source))))
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or home / "social_force_nav") / (
+        f"{source.stem}-{digest.hexdigest()[:12]}"
+    )
+
+
+@cache
+def _imported(source: Path) -> frozenset[Path]:
+    names = re.findall(rf"^from {__package__}\.(\w+) import", source.read_text("utf-8"), re.M)
+    return frozenset([source]).union(*(_imported(source.with_stem(name)) for name in names))
+
+
+@cache
+def _announce_compilation() -> None:
+    logging.getLogger("social_force_nav").warning(
+        "Compiling the numba kernels for this machine; later starts load them from disk."
+    )

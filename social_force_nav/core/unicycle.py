@@ -1,0 +1,34 @@
+"""What a differential-drive base can do in one step."""
+
+from typing import NamedTuple
+
+from social_force_nav.core.geometry import clamp
+from social_force_nav.core.jit import inline
+
+
+class Twist(NamedTuple):
+    linear: float
+    angular: float
+
+
+class Limits(NamedTuple):
+    speed: float
+    reverse_speed: float
+    turn_rate: float
+    acceleration: float
+    deceleration: float
+    turn_acceleration: float
+
+
+@inline
+def reachable(twist: Twist, wanted: Twist, limits: Limits, duration: float) -> Twist:
+    """The twist nearest to `wanted` that the base can reach from `twist` in that time."""
+    linear = clamp(wanted.linear, -limits.reverse_speed, limits.speed)
+    angular = clamp(wanted.angular, -limits.turn_rate, limits.turn_rate)
+    gain, loss = limits.acceleration * duration, limits.deceleration * duration
+    turn = limits.turn_acceleration * duration
+    if twist.linear >= 0.0:
+        linear = clamp(linear, max(twist.linear - loss, -gain), twist.linear + gain)
+    else:
+        linear = clamp(linear, twist.linear - gain, min(twist.linear + loss, gain))
+    return Twist(linear, clamp(angular, twist.angular - turn, twist.angular + turn))

@@ -1,0 +1,1 @@
+"""Planner benchmarks, baselines and model validation."""

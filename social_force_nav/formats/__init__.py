@@ -1,0 +1,1 @@
+"""Messages, bags and trajectory files."""

@@ -1,0 +1,1 @@
+"""Scans to detections, detections to tracks, tracks to predictions."""

@@ -1,0 +1,1 @@
+"""The robot's planner, its input watchdogs and its last safety check."""

@@ -1,0 +1,1 @@
+"""Scenario files, the simulated robot, the closed loop, metrics and reports."""

@@ -1,0 +1,1 @@
+"""Walls, occupancy maps, clearance and routes."""

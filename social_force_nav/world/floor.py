@@ -1,0 +1,47 @@
+"""Where a disc of some size can stand, and which of those places are joined."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import ndimage
+
+from social_force_nav.datatypes import checks
+from social_force_nav.world.lattice import indices_at, points_at
+from social_force_nav.world.world import World
+
+NOWHERE = 0
+
+
+class Floor:
+    """The floor of a world with obstacles, split into numbered regions that no route joins."""
+
+    def __init__(self, world: World, radius: float) -> None:
+        self._field = world.clearance_field
+        # Nodes on the two sides of a thin wall must never both be free.
+        free = self._field.values > max(radius, 0.51 * self._field.step)
+        self._regions = ndimage.label(free)[0].ravel()
+        self._sizes = np.bincount(self._regions)
+        self._sizes[NOWHERE] = 0
+
+    @property
+    def largest_region(self) -> int:
+        return int(self._sizes.argmax())
+
+    def area(self, region: int) -> float:
+        return float(self._sizes[region] * self._field.step**2)
+
+    def regions_at(self, points: ArrayLike) -> NDArray[np.int32]:
+        """Each point's region, or NOWHERE if the disc fits at none of the four nodes round it."""
+        places = checks.points("points", points)
+        corners = 0.5 * self._field.step * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+        return np.max([self._regions[indices_at(self._field, places + to)] for to in corners], 0)
+
+    def places(self, region: int | None = None) -> NDArray[np.float64]:
+        """(n, 2): the lattice nodes of one region, or of all."""
+        chosen = self._regions != NOWHERE if region is None else self._regions == region
+        return points_at(self._field, np.flatnonzero(chosen))
+
+    def nearest_place(self, point: ArrayLike, region: int | None = None) -> NDArray[np.float64]:
+        places = self.places(region)
+        if not len(places):
+            raise ValueError("there is no free floor for a body of this size")
+        return places[np.linalg.norm(places - checks.points("point", point), axis=1).argmin()]

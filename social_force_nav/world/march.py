@@ -1,0 +1,43 @@
+"""The cost of travel to a goal from everywhere, computed at once or a slice at a time."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.fields import Field, Front, march
+
+
+class March:
+    """Spreads outwards from the `sources` (flat node indices) and their starting costs.
+
+    `tolls` holds the cost of one step at each node, and inf where there is no way.
+    """
+
+    def __init__(
+        self, tolls: Field, sources: NDArray[np.intp], starting_costs: NDArray[np.float64]
+    ) -> None:
+        self._tolls = tolls.values
+        self.costs = tolls._replace(values=np.full_like(tolls.values, np.inf))
+        self.costs.values.flat[sources] = starting_costs
+        # A node is queued at most once by each neighbour; pages never reached cost no memory.
+        room = 4 * tolls.values.size + len(sources)
+        final = np.ones(tolls.values.shape, bool)
+        final[1:-1, 1:-1] = False
+        self._front = Front(
+            self.costs.values, final, np.empty(room, np.float32), np.empty(room, np.int32)
+        )
+        self._queued = len(sources)
+        cheapest_first = np.argsort(starting_costs)
+        self._front.heap_costs[: self._queued] = starting_costs[cheapest_first]
+        self._front.heap_nodes[: self._queued] = sources[cheapest_first]
+
+    @property
+    def horizon(self) -> float:
+        """Costs below this are final; inf once the march is over."""
+        return float(self._front.heap_costs[0]) if self._queued else np.inf
+
+    def advance(self, nodes: int) -> None:
+        self._queued = march(self._front, self._queued, self._tolls, nodes)
+
+    def finish(self) -> Field:
+        self.advance(self._tolls.size)
+        return self.costs

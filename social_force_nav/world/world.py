@@ -1,0 +1,93 @@
+"""The fixed obstacles that people and robots move among."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from social_force_nav.core.fields import Field
+from social_force_nav.core.walls import measure_clearance
+from social_force_nav.datatypes import checks
+from social_force_nav.world.lattice import lattice, nodes_of
+from social_force_nav.world.map_file import read_map
+from social_force_nav.world.occupancy import OccupancyMap
+from social_force_nav.world.wall_tree import build_tree
+
+# Where walls do not enclose the floor, routes may go round them by this much (m).
+OUTSKIRTS = 3.0
+
+
+class World:
+    """Thin walls, solid polygons and an occupancy map, in any mix; `World()` is open ground.
+
+    All three become one set of segments, so distances and rays are exact.
+    """
+
+    def __init__(
+        self,
+        *,
+        walls: ArrayLike = (),
+        polygons: Iterable[ArrayLike] = (),
+        occupancy: OccupancyMap | None = None,
+    ) -> None:
+        self.walls = checks.finite("walls", walls, (-1, 2, 2))
+        self.polygons = [_polygon(f"polygons[{i}]", corners) for i, corners in enumerate(polygons)]
+        self.occupancy = occupancy
+        outlines = [np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in self.polygons]
+        if occupancy is not None:
+            outlines.append(occupancy.outline())
+        segments = np.concatenate([self.walls, *outlines])
+        solid = np.arange(len(segments)) >= len(self.walls)
+        self.tree = build_tree(segments, solid, enclosed=occupancy is not None)
+
+    @classmethod
+    def from_map(cls, path: str | PathLike[str]) -> "World":
+        """Load a map_server map. Unknown cells, and all beyond its edge, are not walkable."""
+        return cls(occupancy=read_map(Path(path)))
+
+    @property
+    def segments(self) -> NDArray[np.float64]:
+        """(n, 2, 2): every wall and outline."""
+        return self.tree.segments.reshape(-1, 2, 2)
+
+    @property
+    def is_open(self) -> bool:
+        return not len(self.tree.segments)
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """The lower-left and upper-right corners of all obstacles; no rows on open ground."""
+        return np.empty((0, 2)) if self.is_open else self.tree.boxes[1].reshape(2, 2).copy()
+
+    def clearance(self, points: ArrayLike) -> NDArray[np.float64]:
+        """Each point's distance to the nearest obstacle: 0 or less inside one, inf if none."""
+        places = checks.points("points", points)
+        distances = np.full(len(places), np.inf)
+        if not self.is_open:
+            measure_clearance(self.tree, places, distances)
+        return distances
+
+    def clearance_over(self, points: ArrayLike, margin: float) -> Field:
+        """Clearance on a lattice that covers the points, with a margin round them."""
+        field = lattice(checks.points("points", points), margin)
+        field.values.flat = self.clearance(nodes_of(field))
+        return field
+
+    @cached_property
+    def clearance_field(self) -> Field:
+        """Clearance over all the obstacles, computed once. Open ground has none."""
+        if self.is_open:
+            raise ValueError("open ground has no extent; use clearance_over")
+        return self.clearance_over(self.bounds, 0.2 if self.tree.enclosed else OUTSKIRTS)
+
+
+def _polygon(name: str, corners: ArrayLike) -> NDArray[np.float64]:
+    """The corners, anticlockwise."""
+    ring = checks.points(name, corners)
+    if len(ring) < 3:
+        raise ValueError(f"{name} has {len(ring)} corners, but needs at least 3")
+    x, y = (ring - ring[0]).T
+    return ring if x @ np.roll(y, -1) >= y @ np.roll(x, -1) else ring[::-1].copy()

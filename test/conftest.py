@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets, which are not part of this repository."""
+    folder = os.environ.get("SOCIAL_FORCE_NAV_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("SOCIAL_FORCE_NAV_DATA does not name a folder of public data sets")
+    return Path(folder)
