@@ -1,23 +1,92 @@
 """Read a map_server map: a YAML file and the image that it names."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
-import yaml
+from numpy.typing import NDArray
 from PIL import Image
+from pydantic import ConfigDict, Field, model_validator
 
-from social_force_nav.world.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
+from social_force_nav.datatypes.settings import Settings
+from social_force_nav.world.files import blaming
+from social_force_nav.world.occupancy import FREE, MAX_CELLS, OCCUPIED, UNKNOWN, OccupancyMap
+from social_force_nav.world.yaml_file import read_yaml
 
+# What map savers write for unexplored space. A `free_thresh` above 0.196 would call it free.
 UNEXPLORED_GREY = 205
 
 
+class MapHeader(Settings):
+    """Like Nav2, it overlooks other keys."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    image: str = Field(min_length=1)
+    resolution: float = Field(gt=0)
+    origin: tuple[float, float, float]
+    negate: bool
+    occupied_thresh: float = Field(ge=0)
+    free_thresh: float = Field(ge=0)
+    mode: Literal["trinary", "scale", "raw"] = "trinary"
+
+    @model_validator(mode="after")
+    def _ordered_thresholds(self) -> "MapHeader":
+        if self.mode != "raw" and not self.free_thresh <= self.occupied_thresh <= 1:
+            raise ValueError(
+                f"free_thresh is {self.free_thresh} and occupied_thresh {self.occupied_thresh}, "
+                "but they must rise in that order to at most 1; 0.196 and 0.65 are usual"
+            )
+        return self
+
+
 def read_map(path: Path) -> OccupancyMap:
-    header = yaml.safe_load(path.read_bytes())
-    with Image.open(path.parent / header["image"]) as image:
-        grey = np.flipud(np.asarray(image.convert("L")))
-    occupancy = grey / 255 if header["negate"] else 1 - grey / 255
-    cells = np.full(grey.shape, UNKNOWN, np.int8)
-    cells[occupancy <= header["free_thresh"]] = FREE
-    cells[grey == UNEXPLORED_GREY] = UNKNOWN
-    cells[occupancy >= header["occupied_thresh"]] = OCCUPIED
-    return OccupancyMap(cells, float(header["resolution"]), tuple(header["origin"]))
+    header = read_yaml(path, MapHeader)
+    with blaming(path):
+        with blaming(f"image {header.image}"):
+            grey, transparent = _pixels(path.parent / Path(header.image).expanduser())
+        cells = _cell_values(header, np.iinfo(grey.dtype).max)[grey]
+        if header.mode != "raw":
+            cells[transparent] = UNKNOWN
+        return OccupancyMap(np.flipud(cells).copy(), header.resolution, header.origin)
+
+
+def _pixels(path: Path) -> tuple[NDArray[np.uint8 | np.uint16], NDArray[np.bool_]]:
+    """Each pixel's grey level, and whether it is at all transparent."""
+    try:
+        with Image.open(path) as image:
+            if image.width * image.height > MAX_CELLS:
+                raise Image.DecompressionBombError
+            if image.mode.startswith("I"):
+                grey = np.asarray(image).astype(np.uint16)
+                return grey, grey == image.info.get("transparency", -1)
+            if "A" in image.getbands() or "transparency" in image.info:
+                pixels = np.asarray(image.convert("RGBA").convert("LA"))
+                return pixels[..., 0], pixels[..., 1] < 255
+            return np.asarray(image.convert("L")), np.zeros(image.size[::-1], bool)
+    except Image.DecompressionBombError:
+        raise ValueError(f"it has over {MAX_CELLS:,} cells; crop it or scale it down") from None
+    except FileNotFoundError:
+        raise ValueError(
+            f"there is no file {path}; the name counts from the map's folder"
+        ) from None
+    except (OSError, SyntaxError) as error:
+        raise ValueError(f"it is not a whole PGM or PNG image ({error})") from None
+
+
+def _cell_values(header: MapHeader, white: int) -> NDArray[np.int8]:
+    """The cell that each grey level stands for."""
+    shades = np.arange(white + 1) / white
+    levels = np.rint(255 * shades)
+    if header.mode == "raw":
+        return np.where(levels <= OCCUPIED, levels, UNKNOWN).astype(np.int8)
+    occupancy = shades if header.negate else np.flip(shades)
+    free, occupied = header.free_thresh, header.occupied_thresh
+    cells = np.full(white + 1, UNKNOWN, np.int8)
+    if header.mode == "scale":
+        cells[:] = np.rint(np.interp(occupancy, (free, occupied), (FREE, OCCUPIED)))
+    cells[occupancy <= free] = FREE
+    if header.mode == "trinary":
+        cells[levels == UNEXPLORED_GREY] = UNKNOWN
+    cells[occupancy >= occupied] = OCCUPIED
+    return cells

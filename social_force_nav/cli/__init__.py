@@ -1,0 +1,38 @@
+"""The `social-force-nav` command.
+
+Each subcommand is a module with `add_arguments(parser)` and `run(arguments) -> int`. It imports
+what is heavy inside `run`, so that `--help` answers at once.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from social_force_nav.sim.bundled import bundled_scenarios
+
+COMMANDS: dict[str, str] = {}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="social-force-nav",
+        description="Simulate crowds, and a robot that finds its way through them.",
+        epilog=f"bundled scenarios: {', '.join(bundled_scenarios())}",
+    )
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = import_module(f"{__name__}.{name}")
+        subparser = subparsers.add_parser(name, help=summary, description=command.__doc__)
+        subparser.set_defaults(handler=command.run)
+        command.add_arguments(subparser)
+    arguments = parser.parse_args(argv)
+    try:
+        return arguments.handler(arguments)
+    except (ValueError, OSError) as error:
+        print(f"{parser.prog}: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print(f"{parser.prog}: interrupted", file=sys.stderr)
+        return INTERRUPTED
