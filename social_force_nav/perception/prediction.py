@@ -1,0 +1,27 @@
+"""From tracks to the paths that people are expected to take."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from social_force_nav.core.foresight import walk_on
+from social_force_nav.datatypes import checks
+from social_force_nav.datatypes.people import People
+from social_force_nav.world.world import World
+
+OPEN_GROUND = World()
+
+
+def predict(people: People, times: ArrayLike, *, world: World | None = None) -> NDArray[np.float64]:
+    """(times, people, 2): where each will be, that many seconds from when they were seen.
+
+    Those whose velocity is unknown stand still.
+    """
+    ahead = checks.finite("times", np.atleast_1d(times), (-1,))
+    checks.require("times", ahead, ahead >= 0, "0 or more: it counts from when people were seen")
+    paths = np.empty((len(ahead), len(people), 2))
+    if not paths.size:
+        return paths
+    order = np.argsort(ahead)
+    velocities = np.where(np.isnan(people.velocities), 0.0, people.velocities)
+    walk_on(people.positions, velocities, ahead[order], (world or OPEN_GROUND).tree, paths)
+    return paths[np.argsort(order)]

@@ -1,0 +1,204 @@
+"""From sightings of people, with or without velocities and ids, to steady tracks."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.auction import REACH, Lots, hold_auction
+from social_force_nav.core.tracks import (
+    BELIEF_SIZE,
+    NOBODY,
+    Belief,
+    Gaits,
+    Sightings,
+    absorb,
+    foresee,
+)
+from social_force_nav.datatypes import checks
+from social_force_nav.datatypes.people import TYPICAL_RADIUS, UNKNOWN, People
+
+# Standing, walking steadily, and starting, stopping or turning.
+GAITS = Gaits(
+    agility=np.array([0.002, 0.02, 0.6]),
+    damping=np.array([10.0, 0.0, 0.0]),
+    shares=np.array([0.25, 0.6, 0.15]),
+    change_rate=0.3,
+)
+# Someone unseen is kept for as long as they had been seen, within these limits (s).
+SHORTEST_MEMORY, LONGEST_MEMORY = 0.35, 1.5
+# After a silence this long (s), or a clock that jumps back as far, nobody is recognised.
+FRESH_START = 3.0
+# The source's noise on each axis (m) is learnt, starting from the usual and within the limits.
+LEAST_NOISE, USUAL_NOISE, MOST_NOISE = 0.01, 0.05, 0.3
+
+
+class Expectations(NamedTuple):
+    """Where each track's next sighting should be."""
+
+    positions: NDArray[np.float64]
+    variances: NDArray[np.float64]
+
+
+@dataclass
+class Tracks:
+    """One row for each person who is being followed."""
+
+    beliefs: NDArray[np.float64]  # (n, gaits, Belief)
+    states: NDArray[np.float64]  # (n, 4): position and velocity when last seen
+    first_seen: NDArray[np.float64]
+    last_seen: NDArray[np.float64]
+    radii: NDArray[np.float64]
+    headings: NDArray[np.float64]
+    groups: NDArray[np.int64]
+    labels: NDArray[np.int64]  # the source's ids
+    ids: NDArray[np.int64]
+
+    @classmethod
+    def started(cls, stamp: float, first_id: int, count: int) -> "Tracks":
+        return cls(
+            beliefs=np.empty((count, len(GAITS.shares), BELIEF_SIZE)),
+            states=np.empty((count, 4)),
+            first_seen=np.full(count, stamp),
+            last_seen=np.full(count, stamp),
+            radii=np.full(count, TYPICAL_RADIUS),
+            headings=np.full(count, np.nan),
+            groups=np.full(count, UNKNOWN),
+            labels=np.full(count, UNKNOWN),
+            ids=np.arange(first_id, first_id + count),
+        )
+
+    def keep(self, kept: NDArray[np.bool_]) -> None:
+        if not kept.all():
+            vars(self).update({name: column[kept] for name, column in vars(self).items()})
+
+    def extend(self, more: "Tracks") -> None:
+        for name, column in vars(more).items():
+            setattr(self, name, np.concatenate([getattr(self, name), column]))
+
+
+class Tracker:
+    """Gives everyone a lasting id and a velocity, from their first sighting on and through gaps.
+
+    Positions must be in a frame that neither moves nor jumps. Those that come with a velocity
+    are taken as they are.
+    """
+
+    def __init__(self) -> None:
+        self._tracks = Tracks.started(0.0, 0, 0)
+        self._next_id = 0
+        self._variance = USUAL_NOISE**2
+        for entry in (foresee, hold_auction, absorb):
+            entry.compile()
+
+    def update(self, stamp: float, people: People) -> NDArray[np.int64]:
+        """Take in all who were seen at `stamp`; returns the id that each now has."""
+        stamp, tracks = checks.seconds("stamp", stamp), self._tracks
+        tracks.keep(abs(stamp - tracks.last_seen) < FRESH_START)
+        elapsed = stamp - tracks.last_seen
+        ahead = np.empty((len(elapsed), len(GAITS.shares) + 1, BELIEF_SIZE))
+        foresee(tracks.beliefs, elapsed, GAITS, ahead)
+        rows = self._pair(people, _expectations(ahead[:, -1], elapsed, self._variance))
+        self._start_tracks(stamp, rows)
+        ids = tracks.ids[rows]
+        # A message that was overtaken can add people, but knows nothing new of the others.
+        rows[tracks.last_seen[rows] > stamp] = NOBODY
+        sightings = Sightings(people.positions, people.velocities, self._variance)
+        absorb(sightings, rows, ahead, GAITS, tracks.beliefs, tracks.states)
+        self._describe(stamp, people, rows)
+        memory = np.minimum(tracks.last_seen - tracks.first_seen + SHORTEST_MEMORY, LONGEST_MEMORY)
+        tracks.keep(stamp - tracks.last_seen <= memory)
+        return ids
+
+    def estimate(self, time: float) -> People:
+        """Everyone who is being followed, where they should be at `time`."""
+        tracks = self._tracks
+        positions, velocities = tracks.states[:, :2], tracks.states[:, 2:]
+        return People(
+            positions + velocities * (time - tracks.last_seen)[:, None],
+            velocities=velocities,
+            radii=tracks.radii,
+            ids=tracks.ids,
+            headings=tracks.headings,
+            groups=tracks.groups,
+            stamp=time,
+        )
+
+    def _pair(self, people: People, expected: Expectations) -> NDArray[np.int32]:
+        """Each person's row among the tracks: by the source's id if it is known, else by place."""
+        rows = np.full(len(people), NOBODY, np.int32)
+        if not len(expected.variances):
+            return rows
+        if (people.ids != UNKNOWN).any():
+            rows = _pair_by_label(people, self._tracks.labels, expected)
+        unpaired = np.flatnonzero(rows == NOBODY)
+        if len(unpaired):
+            rows[unpaired] = _pair_by_place(people.positions[unpaired], expected, taken=rows)
+        self._learn_noise(people, rows, expected)
+        return rows
+
+    def _learn_noise(self, people: People, rows: NDArray[np.int32], expected: Expectations) -> None:
+        """Nudge the noise until half of the misses are larger than the filters expect."""
+        used = (rows != NOBODY) & np.isnan(people.velocities[:, 0])
+        count = np.count_nonzero(used)
+        if count:
+            misses = np.square(people.positions[used] - expected.positions[rows[used]]).sum(axis=1)
+            large = np.count_nonzero(misses > math.log(4) * expected.variances[rows[used]])
+            variance = self._variance * math.exp((2 * large - count) / (count + 20))
+            self._variance = min(max(variance, LEAST_NOISE**2), MOST_NOISE**2)
+
+    def _start_tracks(self, stamp: float, rows: NDArray[np.int32]) -> None:
+        newcomers = np.flatnonzero(rows == NOBODY)
+        if len(newcomers):
+            rows[newcomers] = len(self._tracks.ids) + np.arange(len(newcomers))
+            self._tracks.extend(Tracks.started(stamp, self._next_id, len(newcomers)))
+            self._next_id += len(newcomers)
+
+    def _describe(self, stamp: float, people: People, rows: NDArray[np.int32]) -> None:
+        tracks, current = self._tracks, rows != NOBODY
+        rows, radii = rows[current], people.radii[current]
+        tracks.last_seen[rows] = stamp
+        tracks.radii[rows] = np.where(np.isnan(radii), tracks.radii[rows], radii)
+        tracks.headings[rows] = people.headings[current]
+        tracks.groups[rows] = people.groups[current]
+        tracks.labels[rows] = people.ids[current]
+
+
+def _expectations(
+    mixtures: NDArray[np.float64], elapsed: NDArray[np.float64], noise: float
+) -> Expectations:
+    belief = Belief._make(mixtures.T)
+    lateness = np.minimum(elapsed, 0.0)
+    x, y = belief.x + lateness * belief.vx, belief.y + lateness * belief.vy
+    return Expectations(np.column_stack([x, y]), belief.position_variance + noise + lateness**2)
+
+
+def _pair_by_label(
+    people: People, labels: NDArray[np.int64], expected: Expectations
+) -> NDArray[np.int32]:
+    """An id is not believed if it is repeated, or if it leaps, as when a source reuses it."""
+    order = np.argsort(labels)
+    rows = order.take(np.searchsorted(labels[order], people.ids), mode="clip")
+    misses = np.square(people.positions - expected.positions[rows]).sum(axis=1)
+    believed = (labels[rows] == people.ids) & (people.ids != UNKNOWN)
+    believed &= misses < 0.25 + 16 * expected.variances[rows]
+    believed &= np.bincount(rows, believed)[rows] == 1
+    return np.where(believed, rows, NOBODY).astype(np.int32)
+
+
+def _pair_by_place(
+    positions: NDArray[np.float64], expected: Expectations, taken: NDArray[np.int32]
+) -> NDArray[np.int32]:
+    prices = np.zeros(len(expected.variances))
+    prices[taken[taken != NOBODY]] = np.inf
+    order = np.argsort(expected.positions[:, 0])
+    x, y = expected.positions[order, 0], expected.positions[order, 1]
+    owners = np.full(len(order), NOBODY, np.int32)
+    firsts = np.searchsorted(x, positions[:, 0] - REACH).astype(np.int32)
+    hold_auction(Lots(x, y, expected.variances[order], prices[order], owners), positions, firsts)
+    rows = np.full(len(positions), NOBODY, np.int32)
+    sold = owners != NOBODY
+    rows[owners[sold]] = order[sold]
+    return rows
