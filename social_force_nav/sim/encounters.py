@@ -1,0 +1,107 @@
+"""Follow each person from step to step, for what passes between them and the robot."""
+
+import math
+from collections import deque
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.body import Body, measure_point_gaps
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.sweep import measure_swept_gaps
+from social_force_nav.datatypes.people import People
+from social_force_nav.sim.base import INSTANT
+from social_force_nav.sim.episode import Episode
+
+INTIMATE, PERSONAL = 0.45, 1.2  # m; Hall's zones
+INTRUSION_REACH, INTRUSION_HORIZON = 0.6, 1.25  # m and s; Liu et al. 2023
+APPROACHING = 0.02  # m/s
+WALKING = 0.3  # m/s
+
+
+class Encounters:
+    """Contacts, gaps and delays, in memory that does not grow with time."""
+
+    def __init__(self, episode: Episode, body: Body, pose: Pose, people: People) -> None:
+        self.contacts = self.contacts_by_robot = 0
+        self.gap = math.inf  # to the nearest person, in the last step
+        self.delay = 0.0
+        self._episode, self._body = episode, body
+        self._pose, self._people = pose, people
+        self._appeared = np.full(len(people), -np.inf)
+        self._touching: set[int] = set()
+        self._blamed: set[int] = set()
+        self._approaches: dict[int, NDArray[np.float64]] = {}
+
+    def update(self, time: float, pose: Pose, people: People) -> None:
+        rules = self._episode.rules
+        starts = self._carry_over(time, people)
+        gaps = np.empty(len(people))
+        if rules.swept:
+            measure_swept_gaps(self._body, self._pose, pose, starts, people.positions, gaps)
+        else:
+            measure_point_gaps(self._body, pose, people.positions, gaps)
+        gaps -= people.radii
+        if rules.grace:
+            gaps[time - self._appeared < rules.grace - INSTANT] = np.inf
+        self.gap = float(gaps.min(initial=np.inf))
+        if self.gap < 0 or self._touching:
+            self._count_contacts(pose, people[gaps < 0])
+        if self._episode.people_react:
+            self._add_delay(people, np.flatnonzero(gaps < PERSONAL))
+        self._pose, self._people = pose, people
+
+    def _carry_over(self, time: float, people: People) -> NDArray[np.float64]:
+        """Where these people were a step ago, or where they appeared."""
+        if np.array_equal(people.ids, self._people.ids):
+            return self._people.positions
+        _, now, before = np.intersect1d(people.ids, self._people.ids, return_indices=True)
+        starts, appeared = people.positions.copy(), np.full(len(people), time)
+        starts[now], appeared[now] = self._people.positions[before], self._appeared[before]
+        self._appeared = appeared
+        return starts
+
+    def _count_contacts(self, pose: Pose, touched: People) -> None:
+        """A contact lasts until the two part, and is the robot's if it ever moves into it."""
+        gaps_before, gaps_after = np.empty((2, len(touched)))
+        measure_point_gaps(self._body, self._pose, touched.positions, gaps_before)
+        measure_point_gaps(self._body, pose, touched.positions, gaps_after)
+        approached = gaps_before - gaps_after > APPROACHING * self._episode.period
+        touching, blamed = set(touched.ids.tolist()), set(touched.ids[approached].tolist())
+        self.contacts += len(touching - self._touching)
+        self.contacts_by_robot += len(blamed - self._blamed)
+        self._touching, self._blamed = touching, (self._blamed & touching) | blamed
+
+    def _add_delay(self, people: People, near: NDArray[np.intp]) -> None:
+        """Time lost against walking on at the velocity with which each came near."""
+        approaches = {}
+        for person, velocity in zip(
+            people.ids[near].tolist(), people.velocities[near], strict=True
+        ):
+            approach = approaches[person] = self._approaches.get(person, velocity)
+            if (squared_speed := approach @ approach) > WALKING**2:
+                progress = float(velocity @ approach / squared_speed)
+                self.delay += self._episode.period * max(1.0 - progress, 0.0)
+        self._approaches = approaches
+
+
+class Intrusions:
+    """Counts the steps at which the robot stood where someone was about to be."""
+
+    def __init__(self, period: float) -> None:
+        self.count = 0
+        self._waiting: deque[complex] = deque(maxlen=max(round(INTRUSION_HORIZON / period), 1))
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether people's next steps could still add to the count."""
+        return any(place != math.inf for place in self._waiting)
+
+    def update(self, people: People, pose: Pose | None) -> None:
+        """Judge the robot's last places by where people are now, then add its new one, if any."""
+        if len(people) and self._waiting:
+            offsets = people.positions.view(np.complex128) - np.array(self._waiting)
+            for step in np.flatnonzero(abs(offsets).min(axis=0) < INTRUSION_REACH):
+                self._waiting[step] = math.inf
+                self.count += 1
+        self._waiting.append(math.inf if pose is None else complex(pose.x, pose.y))

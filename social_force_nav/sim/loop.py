@@ -1,0 +1,103 @@
+"""The closed loop in one process: sense, plan, move."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import social_force_nav
+from social_force_nav.datatypes.command import Command, Status
+from social_force_nav.datatypes.scan import Scan
+from social_force_nav.sim.episode import Episode
+from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.recording import Recording
+from social_force_nav.sim.simulation import Simulation
+
+PlannerClass = Callable[..., Any]  # anything that is built and called like `Planner`
+PATIENCE = 10.0  # s for which a planner may call its goal unreachable before the run ends
+
+
+class Driver:
+    """A planner at the controls of a simulated robot, fed by that robot's sensors."""
+
+    def __init__(self, simulation: Simulation, planner_class: PlannerClass, seed: int) -> None:
+        episode = simulation.episode
+        known_world = episode.known_world or episode.world
+        self.scan: Scan | None = None
+        self._simulation = simulation
+        self._legs = None
+        if episode.perception == "laser":
+            if episode.laser is None:
+                raise ValueError("perception is 'laser', but the robot has no laser")
+            self._legs = social_force_nav.LegTracker(world=known_world)
+        self._planner = planner_class(
+            episode.robot,
+            world=known_world,
+            period=episode.period,
+            latency=episode.latency,
+            seed=seed,
+            **episode.planner_options,
+        )
+        if episode.goal is not None:
+            self._planner.set_goal(episode.goal, yaw=episode.goal_yaw, tolerance=episode.tolerance)
+
+    def drive(self) -> Command:
+        simulation = self._simulation
+        time, self.scan = simulation.time, simulation.scan()
+        people = simulation.detect() if self._legs is None else self._legs.step(time, self.scan)
+        command = self._planner.step(
+            time,
+            pose=simulation.pose,
+            twist=simulation.twist,
+            people=people,
+            scans=None if self.scan is None else [self.scan],
+        )
+        simulation.command(command.linear, command.angular)
+        return command
+
+
+def run_episode(
+    episode: Episode,
+    planner_class: PlannerClass,
+    *,
+    seed: int | None = None,
+    recording: Recording | None = None,
+    progress: Callable[[Simulation], None] | None = None,
+) -> Metrics:
+    """Run to the end. `seed` is the planner's, if not the episode's; `progress` sees each step."""
+    simulation = Simulation(episode)
+    driver = None
+    if episode.robot is not None:
+        driver = Driver(simulation, planner_class, episode.seed if seed is None else seed)
+    if recording is not None:
+        recording.name, recording.world = episode.name, episode.world
+        recording.robot, recording.goal = episode.robot, episode.goal
+    reason, last_hope = "", 0.0
+    while not simulation.is_over and simulation.time - last_hope <= PATIENCE:
+        command = None if driver is None else driver.drive()
+        if command is None or command.status != Status.UNREACHABLE:
+            last_hope = simulation.time
+        reason = "" if command is None else command.reason
+        if recording is not None:
+            _record(recording, simulation, None if driver is None else driver.scan, command)
+        simulation.step()
+        if progress is not None:
+            progress(simulation)
+    metrics = replace(simulation.finish(), reason=reason)
+    if recording is not None:
+        _record(recording, simulation, None, None)
+        recording.metrics = metrics
+    return metrics
+
+
+def _record(
+    recording: Recording, simulation: Simulation, scan: Scan | None, command: Command | None
+) -> None:
+    recording.add(
+        simulation.time,
+        simulation.people,
+        pose=None if simulation.episode.robot is None else simulation.pose,
+        twist=simulation.twist,
+        gap=simulation.gap,
+        scan=scan,
+        command=command,
+    )

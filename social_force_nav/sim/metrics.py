@@ -1,0 +1,53 @@
+"""What really happened in a run."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Gaps are between outlines, so 0 is a touch. Times are in seconds."""
+
+    time: float = 0.0  # until arrival, or until now
+    arrived: bool = False
+    timed_out: bool = False
+    contacts: int = 0  # with people
+    contacts_by_robot: int = 0  # those of them in which the robot moved towards the person
+    wall_contacts: int = 0
+    nearest_approach: float | None = None  # m; None if there was nobody
+    path_length: float = 0.0  # m
+    intimate_time: float = 0.0  # with a gap under 0.45 m
+    personal_time: float = 0.0  # with a gap under 1.2 m
+    intrusion: float = 0.0  # share of steps within 0.6 m of where someone will be in 1.25 s or less
+    jerk: float = 0.0  # m/s³, root mean square of the forward jerk
+    turning: float = 0.0  # rad, left and right added up
+    frozen_time: float = 0.0  # neither driving nor turning, before arrival
+    delay: float = 0.0  # lost by all walkers while the robot was in their personal space
+    reason: str = ""  # the planner's last word, where the run had one
+
+    @property
+    def success(self) -> bool:
+        return self.arrived and not (self.contacts or self.wall_contacts)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"success": self.success, **asdict(self)}
+
+    def summary(self) -> list[tuple[str, str]]:
+        """Labels and values, for people to read."""
+        nearest = "nobody" if self.nearest_approach is None else f"{self.nearest_approach:.2f} m"
+        blame = f" ({self.contacts_by_robot} by the robot)" if self.contacts else ""
+        return [
+            ("Arrived", "yes" if self.arrived else "no"),
+            ("Time", f"{self.time:.1f} s"),
+            ("Nearest approach", nearest),
+            ("Contacts", f"{self.contacts}{blame}"),
+            ("Wall contacts", str(self.wall_contacts)),
+            ("Path length", f"{self.path_length:.1f} m"),
+            ("In intimate space", f"{self.intimate_time:.1f} s"),
+            ("In personal space", f"{self.personal_time:.1f} s"),
+            ("Intrusion", f"{self.intrusion:.1%}"),
+            ("Jerk", f"{self.jerk:.1f} m/s³"),
+            ("Turning", f"{self.turning:.1f} rad"),
+            ("Frozen", f"{self.frozen_time:.1f} s"),
+            ("Delay to people", f"{self.delay:.1f} s"),
+        ]
