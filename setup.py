@@ -36,6 +36,7 @@ setup(
         # ROS 2's pytest plug-ins fail from pytest 8.4.
         "test": ["hypothesis", "pyrvo>=0.4", "pytest>=7.4,<8.4"],
         "lint": ["mypy", "ruff", "types-PyYAML"],
+        "colcon": ["colcon-common-extensions", "setuptools<80"],
     },
     entry_points={"console_scripts": [f"social-force-nav = {NAME}.cli:main"]},
 )

@@ -1,0 +1,45 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  ros:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        distro: [humble, jazzy, kilted]
+    container: ros:${{ matrix.distro }}-ros-base
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install the system's packages
+        run: |
+          apt-get update
+          apt-get install --yes python3-venv python3-dev "ros-$ROS_DISTRO-nav2-msgs" "ros-$ROS_DISTRO-vision-msgs"
+          rosdep update --rosdistro "$ROS_DISTRO"
+          rosdep install --yes --from-paths . --ignore-src --skip-keys rviz2
+      - run: .ci/run
+        env:
+          # The image names its distribution without sourcing it.
+          ROS_DISTRO: ""
+
+  without-ros:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.10", "3.13"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: .ci/run

@@ -1,0 +1,58 @@
+# With ROS 2 sourced, these targets also build, launch and test the nodes.
+
+BIN := $(CURDIR)/.venv/bin
+EXTRAS := test,lint
+MADE := .venv/made-for-$(or $(ROS_DISTRO),python)
+
+ifdef ROS_DISTRO
+# rclpy works only under the Python that it was built for.
+PYTHON ?= $(shell sed -n '1s/^..//p' "$$(command -v ros2)")
+VENV_OPTIONS := --system-site-packages
+EXTRAS := $(EXTRAS),colcon
+# The system's compiled packages break under another major version of numpy.
+PINS = "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__[0])').*"
+WORKSPACE := . install/local_setup.sh &&
+else
+PYTHON ?= python3
+endif
+
+.PHONY: setup build demo test lint clean
+
+setup: .venv/installed
+
+$(MADE):
+	$(PYTHON) -m venv --clear $(VENV_OPTIONS) .venv
+	touch .venv/COLCON_IGNORE .venv/made-for-python $@
+
+.venv/installed: setup.py $(MADE)
+	"$(BIN)/python" -m pip install --quiet --editable ".[$(EXTRAS)]" $(PINS)
+ifdef ROS_DISTRO
+# Nodes run under the Python that ran colcon, so a colcon that the system has will not do.
+	test -x "$(BIN)/colcon" || \
+	  "$(BIN)/python" -m pip install --quiet --ignore-installed --no-deps colcon-core
+endif
+	touch $@
+
+build: setup
+ifdef ROS_DISTRO
+	"$(BIN)/colcon" build --symlink-install
+endif
+
+demo: build
+ifdef ROS_DISTRO
+	$(WORKSPACE) ros2 launch social_force_nav sim.launch.py exit_when_done:=true
+else
+	mkdir -p out
+	"$(BIN)/social-force-nav" run warehouse --report out/warehouse.html
+endif
+
+test: build
+	$(WORKSPACE) "$(BIN)/python" -m pytest
+
+lint: setup
+	"$(BIN)/python" -m ruff check
+	"$(BIN)/python" -m ruff format --check
+	"$(BIN)/python" -m mypy
+
+clean:
+	rm -rf .venv build install log out
