@@ -1,0 +1,58 @@
+"""Headers, scans and maps from ROS messages. Any object with the same fields will do."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from social_force_nav.datatypes.scan import Scan
+from social_force_nav.formats.transform import IDENTITY, Transform, wxyz, xyz
+from social_force_nav.world.occupancy import OccupancyMap
+
+# A laser tilted further looks at the floor or the ceiling, and no longer across the room.
+MAX_TILT = math.radians(20)
+
+
+def stamp_of(message: Any) -> float | None:
+    """The header's time in seconds, or None if the publisher left it at zero."""
+    stamp = message.header.stamp
+    return stamp.sec + 1e-9 * stamp.nanosec or None
+
+
+def scan_from(message: Any, sensor: Transform = IDENTITY) -> Scan:
+    """A sensor_msgs/LaserScan as seen from above; `sensor` is its frame's pose in the world."""
+    tilt = math.acos(min(abs(sensor.rotation[2, 2]), 1.0))
+    if tilt > MAX_TILT:
+        raise ValueError(
+            f"the laser frame '{message.header.frame_id}' is tilted by {math.degrees(tilt):.0f}°, "
+            f"but must be level within {math.degrees(MAX_TILT):.0f}°, upright or upside down"
+        )
+    handedness = math.copysign(1.0, sensor.rotation[2, 2])
+    scan = Scan(
+        message.ranges,
+        handedness * message.angle_min,
+        handedness * message.angle_increment,
+        message.range_min,
+        message.range_max,
+        sensor_pose=sensor.planar,
+        stamp=stamp_of(message),
+    )
+    hits = scan.hits
+    angles = handedness * scan.angles[hits]
+    rise = sensor.rotation[2, 0] * np.cos(angles) + sensor.rotation[2, 1] * np.sin(angles)
+    scan.ranges[hits] = np.maximum(scan.ranges[hits] * np.sqrt(1 - rise**2), scan.range_min)
+    return scan
+
+
+def occupancy_from(message: Any, frame: Transform = IDENTITY) -> OccupancyMap:
+    """A nav_msgs/OccupancyGrid; `frame` is its frame's pose in the world."""
+    info = message.info
+    cells = np.array(message.data, dtype=np.int8)
+    if cells.size != info.height * info.width:
+        raise ValueError(f"the map is {info.width} x {info.height} but has {cells.size} cells")
+    # Nav2 reads only the origin's position, so publishers get away with a zero quaternion.
+    turn = wxyz(info.origin.orientation)
+    origin = Transform.from_numbers(xyz(info.origin.position), turn if any(turn) else (1, 0, 0, 0))
+    # The shortest decimal that fits the float32 is what the map's author wrote.
+    resolution = float(str(np.float32(info.resolution)))
+    return OccupancyMap(cells.reshape(info.height, info.width), resolution, (frame @ origin).planar)
