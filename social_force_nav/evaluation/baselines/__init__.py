@@ -1,0 +1,1 @@
+"""Classic planners to compare with."""

@@ -1,0 +1,1 @@
+"""Protocols that turn a seed into a trial."""

@@ -1,0 +1,127 @@
+"""Random errands in mapped buildings, empty or with people who see the robot."""
+
+import math
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import social_force_nav
+from social_force_nav.datatypes.people import People
+from social_force_nav.evaluation.shortest_route import ShortestRoutes
+from social_force_nav.evaluation.suites.trial import (
+    GOAL_TOLERANCE,
+    STANDARD_ROBOT,
+    Trial,
+    own_fault_of,
+)
+from social_force_nav.sim.episode import Episode, Pedestrians, Rules
+from social_force_nav.world.floor import Floor
+from social_force_nav.world.world import World
+
+ROUTE_CLEARANCE = STANDARD_ROBOT.radius + 0.1  # m
+SHORTEST_ERRAND = 1.0  # m
+DENSITY = 0.1  # people per m² of free floor
+PERSON_CLEARANCE = 0.3  # m
+PERSON_SPACING, ROBOT_SPACING = 0.6, 1.0  # m between centres, at the start
+MAX_DRAWS = 100
+
+
+class Nobody:
+    people = People([])
+
+    def step(self, duration: float, *, others: People | None = None) -> None:
+        pass
+
+
+class Wanderers:
+    """A crowd in which each person, on arriving, sets off for another random place."""
+
+    def __init__(
+        self, world: World, floor: Floor, robot: NDArray[np.float64], random: np.random.Generator
+    ) -> None:
+        self._random = random
+        self._places = floor.places(floor.regions_at(robot)[0])
+        count = round(DENSITY * _free_area(world, len(self._places)))
+        starts = robot[None]
+        for place in random.permutation(self._places):
+            if len(starts) > count:
+                break
+            distances = np.hypot(*(starts - place).T)
+            if distances[0] >= ROBOT_SPACING and distances.min() >= PERSON_SPACING:
+                starts = np.vstack([starts, place])
+        goals = random.choice(self._places, len(starts) - 1)
+        seed = int(random.integers(2**31))
+        self._crowd = social_force_nav.Crowd(starts[1:], goals, world=world, seed=seed)
+
+    @property
+    def people(self) -> People:
+        return self._crowd.people
+
+    def step(self, duration: float, *, others: People | None = None) -> None:
+        self._crowd.step(duration, others=others)
+        if len(rows := np.flatnonzero(self._crowd.arrived)):
+            self._crowd.set_goals(rows, self._random.choice(self._places, len(rows)))
+
+
+def maps_in(folder: Path) -> list[Path]:
+    return sorted(folder.rglob("*.yaml"))
+
+
+def building_trial(path: Path, seed: int, *, peopled: bool) -> Trial:
+    world, random = _read(path), np.random.default_rng(seed)
+    start, goal, length = _draw_errand(path, random)
+    yaw = random.uniform(-math.pi, math.pi)
+    scene = path.parent.name if path.stem == "map" else path.stem
+    pedestrians: Pedestrians = Nobody()
+    if peopled:
+        pedestrians = Wanderers(world, _floor(path, PERSON_CLEARANCE), start, random)
+    episode = Episode(
+        f"buildings{'-people' * peopled}: {scene}",
+        world,
+        pedestrians,
+        STANDARD_ROBOT,
+        start=(start[0], start[1], yaw),
+        goal=(goal[0], goal[1]),
+        tolerance=GOAL_TOLERANCE,
+        time_limit=3.0 * length + 20.0,
+        period=0.1,
+        latency=0.0,
+        rules=Rules(must_stop=False),
+        seed=seed,
+    )
+    shortest_time = length / STANDARD_ROBOT.max_speed
+    return Trial(episode, own_fault_of, scene=scene, shortest_time=shortest_time)
+
+
+@cache
+def _read(path: Path) -> World:
+    return World.from_map(path)
+
+
+@cache
+def _floor(path: Path, clearance: float) -> Floor:
+    return Floor(_read(path), clearance)
+
+
+def _free_area(world: World, places: int) -> float:
+    """Of the region with so many places, counting its share of the strips along the walls."""
+    field = world.clearance_field
+    share = places / np.count_nonzero(field.values > PERSON_CLEARANCE)
+    return float(share * np.count_nonzero(field.values > 0) * field.step**2)
+
+
+def _draw_errand(
+    path: Path, random: np.random.Generator
+) -> tuple[NDArray[np.float64], NDArray[np.float64], float]:
+    """A start, a goal, and the length of the shortest route between them."""
+    floor = _floor(path, ROUTE_CLEARANCE)
+    places = floor.places()
+    for _ in range(MAX_DRAWS if len(places) else 0):
+        start = random.choice(places)
+        goal = random.choice(floor.places(floor.regions_at(start)[0]))
+        length = float(ShortestRoutes(_read(path), goal, ROUTE_CLEARANCE).lengths_from(start)[0])
+        if SHORTEST_ERRAND <= length < math.inf:
+            return start, goal, length
+    raise ValueError(f"{path}: found no route of {SHORTEST_ERRAND:g} m that the robot fits")

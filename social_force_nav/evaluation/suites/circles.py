@@ -1,0 +1,133 @@
+"""The circle crossings of Chen et al. 2019 (CrowdNav) and Liu et al. 2023 (CrowdNav++)."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.datatypes.people import People
+from social_force_nav.evaluation.rvo import new_simulator
+from social_force_nav.evaluation.suites.trial import GOAL_TOLERANCE, STANDARD_ROBOT, Trial
+from social_force_nav.sim.detector import Detector
+from social_force_nav.sim.episode import Episode, Rules
+from social_force_nav.world.world import World
+
+PERIOD = 0.25  # s
+HORIZON = 5.0  # s
+SPACING = 0.2  # m between a start and any other start or goal
+WHIM_STEPS = 20  # five seconds
+
+
+@dataclass(frozen=True)
+class Circle:
+    name: str
+    people: int
+    radius: float  # m
+    jitter: tuple[float, float]  # m added to each axis of a start
+    padding: float  # m that people add to their bodies when they avoid each other
+    time_limit: float
+    sensing: float | None = None  # m
+    busy: bool = False  # the robot's task is drawn too, and whoever arrives is replaced
+    varied: bool = False  # sizes and speeds differ, and people change their minds
+
+
+CIRCLE5 = Circle("circle5", 5, 4.0, (-0.5, 0.5), 0.01, 24.0)
+CIRCLE20 = Circle("circle20", 20, 6 * math.sqrt(2), (0.0, 2.0), 0.16, 49.0, 5.0, busy=True)
+CIRCLE20_VARIED = replace(CIRCLE20, name="circle20-varied", varied=True)
+
+
+def circle_trial(circle: Circle, seed: int) -> Trial:
+    random = np.random.default_rng(seed)
+    start, goal = task = _far_apart(random) if circle.busy else np.array([(0, -4.0), (0, 4.0)])
+    episode = Episode(
+        circle.name,
+        World(),
+        CircleCrowd(circle, task, random),
+        STANDARD_ROBOT,
+        start=(start[0], start[1], math.pi / 2),
+        goal=(goal[0], goal[1]),
+        tolerance=GOAL_TOLERANCE,
+        time_limit=circle.time_limit,
+        period=PERIOD,
+        latency=0.0,
+        detector=Detector(range=circle.sensing, details=("velocities", "radii")),
+        people_react=False,
+        rules=Rules(must_stop=False, contact_ends_run=True),
+        seed=seed,
+    )
+    return Trial(episode)
+
+
+def _far_apart(random: np.random.Generator) -> NDArray[np.float64]:
+    while True:
+        task = random.uniform(-6.0, 6.0, (2, 2))
+        if math.dist(*task) >= 8.0:
+            return task
+
+
+class CircleCrowd:
+    """People who cross the circle by RVO2. They mind the robot only in choosing where to start."""
+
+    def __init__(
+        self, circle: Circle, robot_task: NDArray[np.float64], random: np.random.Generator
+    ) -> None:
+        self.circle, self._random = circle, random
+        self._robot_task = robot_task.copy()
+        self._rvo = new_simulator(PERIOD, HORIZON)
+        self._positions, self._goals = np.full((2, circle.people, 2), np.inf)
+        self._velocities = np.zeros((circle.people, 2))
+        self._radii = np.zeros(circle.people)
+        self._ids = np.full(circle.people, -1)
+        self._steps = 0
+        for _ in range(circle.people):
+            self._enter(self._rvo.add_agent((0.0, 0.0)))
+
+    @property
+    def people(self) -> People:
+        return People(
+            self._positions, velocities=self._velocities, radii=self._radii, ids=self._ids
+        )
+
+    def step(self, duration: float, *, others: People | None = None) -> None:
+        ahead = self._goals - self._positions
+        preferred = ahead / np.maximum(np.hypot(*ahead.T), 1.0)[:, None]
+        for row, velocity in enumerate(preferred.tolist()):
+            self._rvo.set_agent_pref_velocity(row, velocity)
+        self._rvo.do_step()
+        self._velocities[:] = [
+            self._rvo.get_agent_velocity(row).to_tuple() for row in range(len(preferred))
+        ]
+        self._positions += self._velocities * duration
+        self._steps += 1
+        if self.circle.varied and self._steps % WHIM_STEPS == 0:
+            for row in np.flatnonzero(self._random.random(len(preferred)) < 0.5).tolist():
+                half = self._rvo.get_agent_max_speed(row) / 2
+                self._goals[row] = self._on_circle((-half, half))
+        if self.circle.busy:
+            if others is not None:
+                self._robot_task[0] = others.positions[0]
+            arrived = np.hypot(*(self._goals - self._positions).T) < self._radii
+            for row in np.flatnonzero(arrived).tolist():
+                self._enter(row)
+
+    def _enter(self, row: int) -> None:
+        """A new person takes this row."""
+        varied = self.circle.varied
+        radius, speed = self._random.uniform((0.3, 0.5), (0.5, 1.5)) if varied else (0.3, 1.0)
+        taken = np.vstack([self._positions, self._goals, self._robot_task])
+        sizes = np.concatenate([self._radii, self._radii, [STANDARD_ROBOT.radius] * 2])
+        start = self._on_circle(self.circle.jitter)
+        while (np.hypot(*(taken - start).T) < sizes + radius + SPACING).any():
+            start = self._on_circle(self.circle.jitter)
+        self._positions[row], self._goals[row], self._velocities[row] = start, -start, 0.0
+        self._radii[row], self._ids[row] = radius, self._ids.max() + 1
+        self._rvo.set_agent_position(row, start.tolist())
+        self._rvo.set_agent_velocity(row, (0.0, 0.0))
+        self._rvo.set_agent_radius(row, radius + self.circle.padding)
+        self._rvo.set_agent_max_speed(row, speed)
+
+    def _on_circle(self, jitter: tuple[float, float]) -> NDArray[np.float64]:
+        angle = self._random.uniform(0.0, math.tau)
+        direction = np.array([math.cos(angle), math.sin(angle)])
+        return self.circle.radius * direction + self._random.uniform(*jitter, 2)

@@ -1,0 +1,45 @@
+"""One episode, and what it takes to pass it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.sim.episode import Episode
+from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.recording import Recording
+
+# Written out, so that no change of a default changes a protocol.
+STANDARD_ROBOT = Robot(
+    radius=0.3, max_speed=1.0, max_turn_rate=2.0, max_acceleration=2.0, max_turn_acceleration=6.0
+)
+GOAL_TOLERANCE = 0.3  # m
+PASSED = ""
+
+
+def fault_of(metrics: Metrics) -> str:
+    """Why a run that had to arrive without touching anything failed, if it did."""
+    if metrics.contacts:
+        return "touched a person"
+    return own_fault_of(metrics)
+
+
+def own_fault_of(metrics: Metrics) -> str:
+    """The same, where people who walk into the robot have only themselves to blame."""
+    if metrics.contacts_by_robot:
+        return "drove into a person"
+    if metrics.wall_contacts:
+        return "touched a wall"
+    if not metrics.arrived:
+        return "ran out of time" if metrics.timed_out else "gave up"
+    return PASSED
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`verdict` and `conduct` each name a fault, or give PASSED."""
+
+    episode: Episode
+    verdict: Callable[[Metrics], str] = fault_of
+    conduct: Callable[[Recording], str] | None = None
+    scene: str = ""  # the map, recording or robot, where a suite has several
+    shortest_time: float | None = None  # s, along the shortest route at full speed

@@ -1,0 +1,83 @@
+"""Boil results down to rates and means, each with its 95% confidence interval."""
+
+import math
+import statistics
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from social_force_nav.evaluation.runner import Result
+
+Z95 = 1.959964
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Measure(NamedTuple):
+    """`of` gives None for a result that the measure leaves out."""
+
+    label: str
+    of: Callable[[Result], float | None]
+    style: str = ".2f"
+    is_rate: bool = False
+
+
+def _if_passed(of: Callable[[Result], float | None]) -> Callable[[Result], float | None]:
+    return lambda result: None if result.fault else of(result)
+
+
+def _slowness(result: Result) -> float | None:
+    return None if result.shortest_time is None else result.metrics.time / result.shortest_time
+
+
+def _struck(result: Result) -> bool:
+    return result.metrics.contacts > result.metrics.contacts_by_robot
+
+
+MEASURES = {
+    "success": Measure("Success", lambda r: not r.fault, ".3f", True),
+    "contact_by_robot": Measure(
+        "Robot hit", lambda r: r.metrics.contacts_by_robot > 0, ".3f", True
+    ),
+    "contact_by_person": Measure("Was hit", _struck, ".3f", True),
+    "wall_contact": Measure("Hit wall", lambda r: r.metrics.wall_contacts > 0, ".3f", True),
+    "timeout": Measure("Time-out", lambda r: r.metrics.timed_out, ".3f", True),
+    "time": Measure("Time, s", _if_passed(lambda r: r.metrics.time)),
+    "time_ratio": Measure("Time / least", _if_passed(_slowness)),
+    "path_length": Measure("Path, m", _if_passed(lambda r: r.metrics.path_length)),
+    "nearest_approach": Measure("Nearest, m", lambda r: r.metrics.nearest_approach),
+    "intimate_time": Measure("Intimate, s", lambda r: r.metrics.intimate_time),
+    "personal_time": Measure("Personal, s", lambda r: r.metrics.personal_time),
+    "intrusion": Measure("Intrusion", lambda r: r.metrics.intrusion, ".2%"),
+    "jerk": Measure("Jerk, m/s³", lambda r: r.metrics.jerk),
+    "turning": Measure("Turning, rad", lambda r: r.metrics.turning),
+    "frozen_time": Measure("Frozen, s", lambda r: r.metrics.frozen_time),
+    "delay": Measure("Delay, s", lambda r: r.metrics.delay),
+}
+
+
+def summarise(results: Sequence[Result]) -> dict[str, Estimate]:
+    """Each measure that applies to any of the results."""
+    summary = {}
+    for name, measure in MEASURES.items():
+        values = [value for result in results if (value := measure.of(result)) is not None]
+        if values:
+            summary[name] = rate(sum(values), len(values)) if measure.is_rate else mean(values)
+    return summary
+
+
+def rate(hits: float, count: int) -> Estimate:
+    """With Wilson's score interval, which stays honest near 0 and 1."""
+    middle = (hits + Z95**2 / 2) / (count + Z95**2)
+    spread = Z95 / (count + Z95**2) * math.sqrt(hits * (count - hits) / count + Z95**2 / 4)
+    return Estimate(hits / count, max(middle - spread, 0.0), min(middle + spread, 1.0))
+
+
+def mean(values: Sequence[float]) -> Estimate:
+    """With the normal interval, which one value alone leaves at no width."""
+    middle = statistics.fmean(values)
+    spread = Z95 * statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else 0.0
+    return Estimate(middle, middle - spread, middle + spread)
