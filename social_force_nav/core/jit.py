@@ -26,6 +26,7 @@ Singles = Annotated[NDArray[np.float32], types.float32[::1]]
 Singles2D = Annotated[NDArray[np.float32], types.float32[:, ::1]]
 Ints = Annotated[NDArray[np.int32], types.int32[::1]]
 Ints2D = Annotated[NDArray[np.int32], types.int32[:, ::1]]
+Bytes2D = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Flags = Annotated[NDArray[np.bool_], types.boolean[::1]]
 Flags2D = Annotated[NDArray[np.bool_], types.boolean[:, ::1]]
 

@@ -1,0 +1,76 @@
+"""The records that the crowd's kernels work on."""
+
+from typing import Annotated, Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+# One element of a record array; compiled code reads its fields as attributes.
+Record = Any
+
+ELLIPTICAL, CIRCULAR, HEADED, ANTICIPATING = range(4)
+WALLS_FELT = 3  # enough for a dead end
+
+
+def _record(**fields: Any) -> np.dtype[np.void]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+WALKER = _record(
+    x="f8",
+    y="f8",
+    vx="f8",
+    vy="f8",
+    heading_x="f8",  # a unit vector
+    heading_y="f8",
+    goal_x="f8",
+    goal_y="f8",
+    aim_x="f8",  # the point of the route that they walk towards
+    aim_y="f8",
+    face_x="f8",  # what they look at while standing, or NaN
+    face_y="f8",
+    listed_x="f8",  # where they were when their neighbours were listed
+    listed_y="f8",
+    felt_x="f8",  # where they were when their walls were chosen
+    felt_y="f8",
+    radius="f8",
+    speed="f8",  # desired
+    id="i8",
+    group="i8",
+    random="u8",  # a generator each, so that the order of work does not matter
+    intent_x="f4",  # the desired velocity
+    intent_y="f4",
+    turn_rate="f4",
+    mass="f4",
+    heed="f4",
+    tolerance="f4",
+    slack="f4",  # while they rest: how far from the goal they let themselves be pushed
+    leash="f4",  # how far from `felt` their walls hold, and no wall can be reached
+    sway="f4",  # fluctuation, in standard deviations
+    blocked="f4",  # s for which they have been held up
+    walls=("i4", WALLS_FELT),
+    neighbour_count="i4",
+    mate="i4",  # the next row in a ring through the group
+    route="i4",  # a row of the table of routes
+    arrived="?",
+    resting="?",
+)
+
+# What the neighbours see of a walker during one sub-step.
+BODY = _record(x="f8", y="f8", radius="f4", vx="f4", vy="f4", intent_x="f4", intent_y="f4")
+
+ATTRACTION = _record(x="f8", y="f8", strength="f8", reach="f8", since="f8", fade="f8")
+
+# The parameters of all models, which `datatypes.laws` explains; those that a model lacks are 0.
+_PARAMETERS = """
+    max_step relaxation_time passing_side wall_range strength reach wall_strength wall_reach
+    look_ahead sight_cosine unseen_weight speed_cap fluctuation fluctuation_time stiffness friction
+    sideways_gain sideways_damping turn_gain turn_pole_ratio cohesion group_length group_width
+"""
+LAW = _record(kind="i4", **dict.fromkeys(_PARAMETERS.split(), "f4"))
+
+Walkers = Annotated[NDArray[np.void], numba.from_dtype(WALKER)[::1]]
+Bodies = Annotated[NDArray[np.void], numba.from_dtype(BODY)[::1]]
+Attractions = Annotated[NDArray[np.void], numba.from_dtype(ATTRACTION)[::1]]
+Laws = Annotated[NDArray[np.void], numba.from_dtype(LAW)[::1]]

@@ -1,0 +1,118 @@
+"""Runs the crowd's kernels, and owns the arrays that they work in."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.neighbours import LANES, Cells, Nearby, list_neighbours, sort_into_cells
+from social_force_nav.core.stepping import Scene, advance, show
+from social_force_nav.core.walker import ATTRACTION, BODY, WALKER
+from social_force_nav.crowd.workers import Workers
+from social_force_nav.datatypes.laws import Law
+from social_force_nav.datatypes.people import TYPICAL_RADIUS, People
+from social_force_nav.world.world import World
+
+SKIN = 0.3  # the share of the forces' range that the lists reach beyond it
+
+
+class Stepper:
+    """`walkers` are the crowd's own people; call `replace` after changing who or how fast."""
+
+    def __init__(self, law: Law, world: World, passing_side: float, workers: Workers) -> None:
+        self._law, self._workers = law, workers
+        self._rate = 1.0 / law.max_step
+        laws = law.record()
+        laws["passing_side"] = passing_side
+        self._scene = Scene(
+            np.zeros(0, WALKER),
+            np.zeros(0, BODY),
+            np.zeros((0, 16), np.int32),
+            laws,
+            np.zeros(0, ATTRACTION),
+            world.tree,
+            leeway=0.0,
+        )
+        self.replace(self._scene.walkers)
+        for kernel in (sort_into_cells, list_neighbours, advance):
+            kernel.compile()
+
+    def replace(self, walkers: NDArray[np.void], others: int = 0) -> None:
+        everyone = np.zeros(len(walkers) + others, WALKER)
+        self.walkers, self._others = everyone[: len(walkers)], everyone[len(walkers) :]
+        self.walkers[:] = walkers
+        count, self._fastest = len(everyone), 0.0
+        self._scene = self._scene._replace(walkers=everyone, bodies=np.zeros(count, BODY))
+        self._cells = Cells(
+            np.empty(2 ** max(count.bit_length(), 5) + 1, np.int32),
+            np.empty(count, np.int32),
+            np.empty((count, 3)),
+            np.empty(count, np.int32),
+        )
+        self._make_lists(self._scene.lists.shape[1])
+        self.allow_speed(walkers["speed"].max(initial=0.1))
+
+    def allow_speed(self, speed: float) -> None:
+        """Widen the forces' range to suit people who move this fast."""
+        if speed > self._fastest:
+            self._fastest, self._stale = speed, True
+            reach, wall_range = self._law.ranges(speed, self.walkers["mass"].min(initial=80.0))
+            skin = min(max(SKIN * reach, 0.3), 1.0)
+            self._reach, self._scene.laws["wall_range"] = reach + skin, wall_range
+            self._scene = self._scene._replace(leeway=skin / 2)
+
+    def set_attractions(self, attractions: NDArray[np.void]) -> None:
+        self._scene = self._scene._replace(attractions=attractions)
+
+    def meet(self, others: People | None) -> None:
+        """Place the bodies that people feel, but do not move."""
+        count = 0 if others is None else len(others)
+        if count != len(self._others):
+            self.replace(self.walkers, count)
+        if others is not None and count:
+            radii = np.where(np.isnan(others.radii), TYPICAL_RADIUS, others.radii)
+            velocities = np.where(np.isnan(others.velocities), 0.0, others.velocities)
+            bodies = self._others
+            bodies["x"], bodies["y"] = others.positions.T
+            bodies["vx"], bodies["vy"] = bodies["intent_x"], bodies["intent_y"] = velocities.T
+            drift = np.hypot(bodies["x"] - bodies["listed_x"], bodies["y"] - bodies["listed_y"])
+            self._stale |= bool(
+                (drift > self._scene.leeway).any() | (radii != bodies["radius"]).any()
+            )
+            bodies["radius"] = radii
+            self.allow_speed(min(np.hypot(*velocities.T).max(), 10.0))
+
+    def advance(self, until: float, duration: float) -> None:
+        """Simulate the `duration` that ends at the time `until`."""
+        count, left = len(self._scene.walkers), duration
+        while left and len(self.walkers):
+            if self._stale:
+                self._list_neighbours()
+            if self._workers.parts(count) == 1:
+                outcome = advance(0, count, self._scene, self._nearby, until, left, self._rate)
+                left, self._rate, self._stale = outcome
+            else:
+                self._workers.share(show, count, self._scene.walkers, self._scene.bodies)
+                outcomes = self._workers.share(self._advance_part, count, until, left)
+                left, self._rate, self._stale = map(max, zip(*outcomes, strict=True))
+
+    def _advance_part(
+        self, first: int, end: int, until: float, left: float
+    ) -> tuple[float, float, bool]:
+        return advance(first, end, self._scene, self._scratch(), until, left, self._rate)
+
+    def _list_neighbours(self) -> None:
+        everyone, lists = self._scene.walkers, self._scene.lists
+        line = sort_into_cells(everyone, self._cells, self._reach)
+        arguments = (everyone, self._cells, line, self._reach, lists)
+        longest = max(self._workers.share(list_neighbours, len(lists), *arguments))
+        if longest >= lists.shape[1]:
+            self._make_lists(longest + longest // 4 + 1)
+            self._list_neighbours()
+        self._stale = False
+
+    def _make_lists(self, length: int) -> None:
+        self._scene = self._scene._replace(lists=np.empty((len(self.walkers), length), np.int32))
+        self._nearby = self._scratch()
+
+    def _scratch(self) -> Nearby:
+        shape = (len(Nearby._fields), self._scene.lists.shape[1] + LANES)
+        return Nearby(*np.zeros(shape, np.float32))

@@ -1,0 +1,134 @@
+"""The parameters of the pedestrian models. The defaults are the published values."""
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from social_force_nav.core import walker
+from social_force_nav.datatypes.settings import Settings
+
+# m/s²; weaker pushes are left out, which keeps each sum within 0.001 of that over all pairs.
+NEGLIGIBLE = 2e-4
+
+
+def _positive(default: float, most: float, description: str) -> Any:
+    return Field(default, gt=0, le=most, description=description)
+
+
+def _or_zero(default: float, most: float, description: str) -> Any:
+    return Field(default, ge=0, le=most, description=description)
+
+
+class Law(Settings):
+    """What all models share."""
+
+    kind: ClassVar[int]
+    # People for whom none is given: mean and deviation of the speed, and bounds of the rest.
+    speeds: ClassVar[tuple[float, float]] = (1.34, 0.26)
+    radii: ClassVar[tuple[float, float]] = (0.25, 0.35)
+    masses: ClassVar[tuple[float, float]] = (80.0, 80.0)
+
+    max_step: float = _positive(0.01, 0.1, "Longest sub-step (s)")
+    relaxation_time: float = Field(0.5, ge=0.1, le=10, description="τ, to reach a velocity (s)")
+    field_of_view: float = _positive(200.0, 360, "2φ, in which things have full weight (degrees)")
+    unseen_weight: float = _or_zero(0.5, 1, "c, the weight of what is out of view")
+    fluctuation: float = _or_zero(0.0, 10, "Standard deviation of random sideways pushes (m/s²)")
+    fluctuation_time: float = _positive(1.0, 100, "How long one such push lasts (s)")
+    cohesion: float = _or_zero(200.0, 1e4, "k1g and k2g, the pull to a group's centre (N)")
+    group_length: float = _or_zero(1.0, 100, "d_f, ahead or behind, beyond which it acts (m)")
+    group_width: float = _or_zero(0.5, 100, "d_o, to either side, beyond which it acts (m)")
+
+    def ranges(self, fastest: float, lightest: float) -> tuple[float, float]:
+        """The gaps (m) beyond which people and walls are not felt."""
+        raise NotImplementedError
+
+    def record(self) -> NDArray[np.void]:
+        """As the kernels take it."""
+        record = np.zeros(1, walker.LAW)
+        for name, value in self._parameters().items():
+            record[name] = value
+        return record
+
+    def _parameters(self) -> dict[str, float]:
+        values = self.model_dump()
+        half_angle = math.radians(values.pop("field_of_view") / 2)
+        return values | {"kind": self.kind, "sight_cosine": math.cos(half_angle)}
+
+
+def _fading_distance(acceleration: float, reach: float) -> float:
+    return reach * math.log(max(acceleration / NEGLIGIBLE, 1.0))
+
+
+class Sfm1995(Law):
+    """Helbing and Molnár 1995: elliptical potentials between points, in accelerations."""
+
+    kind = walker.ELLIPTICAL
+    radii = (0.25, 0.25)
+
+    max_step: float = _positive(0.02, 0.1, "Longest sub-step (s)")
+    potential: float = _or_zero(2.1, 100, "V0, between people (m²/s²)")
+    reach: float = Field(0.3, ge=0.02, le=2, description="Sigma, over which it falls by e (m)")
+    wall_potential: float = _or_zero(10.0, 100, "U0, of walls (m²/s²)")
+    wall_reach: float = Field(0.2, ge=0.02, le=2, description="R, over which it falls by e (m)")
+    look_ahead: float = _or_zero(2.0, 5, "Δt, for which the other's stride is foreseen (s)")
+    speed_cap: float = Field(1.3, ge=1, le=5, description="Top speed over desired speed")
+
+    def ranges(self, fastest: float, lightest: float) -> tuple[float, float]:
+        # The long reach takes in many people at the limit, so each must count for less.
+        minor_axis = _fading_distance(5 * self.potential / self.reach, self.reach)
+        half_stride = 0.5 * self.speed_cap * fastest * self.look_ahead
+        return (
+            half_stride + math.hypot(minor_axis, half_stride),
+            _fading_distance(self.wall_potential / self.wall_reach, self.wall_reach),
+        )
+
+    def _parameters(self) -> dict[str, float]:
+        values = super()._parameters()
+        values["strength"] = values.pop("potential") / self.reach
+        values["wall_strength"] = values.pop("wall_potential") / self.wall_reach
+        return values
+
+
+class Sfm2000(Law):
+    """Helbing, Farkas and Vicsek 2000: discs that repel, compress and rub, in newtons."""
+
+    kind = walker.CIRCULAR
+
+    strength: float = _or_zero(2000.0, 1e5, "A, the repulsion of people and walls at contact (N)")
+    reach: float = Field(0.08, ge=0.02, le=2, description="B, over which it falls by e (m)")
+    stiffness: float = _or_zero(1.2e5, 1e7, "k, of a compressed body (kg/s²)")
+    friction: float = _or_zero(2.4e5, 1e7, "κ, of sliding bodies (kg/(m s))")
+
+    def ranges(self, fastest: float, lightest: float) -> tuple[float, float]:
+        distance = _fading_distance(self.strength / lightest, self.reach)
+        return distance, distance
+
+    def _parameters(self) -> dict[str, float]:
+        return super()._parameters() | {"wall_strength": self.strength, "wall_reach": self.reach}
+
+
+class Hsfm(Sfm2000):
+    """Farina et al. 2017: the forces of the 2000 model, on bodies with a heading."""
+
+    kind = walker.HEADED
+    masses = (60.0, 90.0)
+
+    sideways_gain: float = _or_zero(1.0, 10, "k_o, the share of a sideways force that acts")
+    sideways_damping: float = _or_zero(500.0, 1e5, "k_d, against moving sideways (kg/s)")
+    turn_gain: float = _or_zero(0.3, 1, "k_λ, of the heading per newton of drive (1/(N s²))")
+    turn_pole_ratio: float = Field(3.0, ge=1, le=10, description="Alpha, of the heading's poles")
+
+
+MODELS: dict[str, type[Law]] = {"sfm1995": Sfm1995, "sfm2000": Sfm2000, "hsfm": Hsfm}
+DEFAULT_MODEL = "hsfm"
+
+
+def law_of(model: str | Law) -> Law:
+    if isinstance(model, Law):
+        return model
+    if not isinstance(model, str) or model not in MODELS:
+        raise ValueError(f"model is {model!r}, but must be one of {', '.join(MODELS)}")
+    return MODELS[model]()
