@@ -43,7 +43,7 @@ def gap_to_point(body: Body, x: float, y: float) -> float:
 
 
 @inline
-def _gap_to_segment(body: Body, wall: Segment) -> float:
+def gap_to_segment(body: Body, wall: Segment) -> float:
     gap = gap_to_point(body, wall.x0, wall.y0)
     for index in range(len(body.edges)):
         gap = min(gap, distance_between(segment_at(body.edges, index), wall) - body.rounding)
@@ -62,7 +62,7 @@ def gap_to_walls(body: Body, pose: Pose, walls: Walls, limit: float) -> float:
                 wall = segment_at(walls.segments, index)
                 x0, y0 = rotate(wall.x0 - pose.x, wall.y0 - pose.y, cos, -sin)
                 x1, y1 = rotate(wall.x1 - pose.x, wall.y1 - pose.y, cos, -sin)
-                gap = min(gap, _gap_to_segment(body, Segment(x0, y0, x1, y1)))
+                gap = min(gap, gap_to_segment(body, Segment(x0, y0, x1, y1)))
         node = next_node(walls, node, enter)
     return gap
 

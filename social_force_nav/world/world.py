@@ -73,7 +73,7 @@ class World:
     def clearance_over(self, points: ArrayLike, margin: float) -> Field:
         """Clearance on a lattice that covers the points, with a margin round them."""
         field = lattice(checks.points("points", points), margin)
-        field.values.flat = self.clearance(nodes_of(field))
+        field.values.flat[:] = self.clearance(nodes_of(field))
         return field
 
     @cached_property

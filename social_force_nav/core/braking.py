@@ -1,0 +1,101 @@
+"""Could the robot still stop after this command, touching nothing and within what it has seen?"""
+
+import math
+from typing import NamedTuple
+
+from social_force_nav.core.body import Body, gap_to_point, gap_to_segment
+from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, rotate
+from social_force_nav.core.jit import Floats2D, inline, kernel
+from social_force_nav.core.sight import Views, look_at
+from social_force_nav.core.unicycle import Limits, Twist
+from social_force_nav.core.walls import segment_at
+
+CLEAR, OBSTACLE, UNSEEN, UNWATCHED = range(4)
+_STRIDE = 0.03  # m that any part of the body moves between two checks
+
+
+class Surroundings(NamedTuple):
+    segments: Floats2D  # walls, and points as segments of no length
+    margins: Floats2D  # one column: the gap to keep from each
+    views: Views
+    rim: Floats2D  # points on the outline, in the body's frame
+
+
+@inline
+def braked(twist: Twist, limits: Limits, duration: float) -> Twist:
+    """The twist after braking this long, along the same arc."""
+    time_to_rest = max(
+        abs(twist.linear) / limits.deceleration, abs(twist.angular) / limits.turn_acceleration
+    )
+    if time_to_rest <= duration + 1e-9:
+        return Twist(0.0, 0.0)
+    left = 1.0 - duration / time_to_rest
+    return Twist(twist.linear * left, twist.angular * left)
+
+
+@inline
+def _rim_is_seen(body: Body, start: Pose, pose: Pose, near: Surroundings) -> bool:
+    """No part of the outline is where a laser looks and does not see free space."""
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    start_cos, start_sin = math.cos(start.yaw), math.sin(start.yaw)
+    for index in range(len(near.rim)):
+        dx, dy = rotate(near.rim[index, 0], near.rim[index, 1], cos, sin)
+        x, y = pose.x + dx, pose.y + dy
+        ahead, left = rotate(x - start.x, y - start.y, start_cos, -start_sin)
+        if gap_to_point(body, ahead, left) > 0.005:
+            looked_at, free = look_at(near.views, x, y)
+            if looked_at and not free:
+                return False
+    return True
+
+
+@inline
+def _gap(body: Body, pose: Pose, cos: float, sin: float, segment: Segment) -> float:
+    x0, y0 = rotate(segment.x0 - pose.x, segment.y0 - pose.y, cos, -sin)
+    if segment.x0 == segment.x1 and segment.y0 == segment.y1:
+        return gap_to_point(body, x0, y0)
+    x1, y1 = rotate(segment.x1 - pose.x, segment.y1 - pose.y, cos, -sin)
+    return gap_to_segment(body, Segment(x0, y0, x1, y1))
+
+
+@inline
+def _keeps_clear(body: Body, start: Pose, pose: Pose, near: Surroundings) -> bool:
+    """Each obstacle is beyond its margin, or at least no nearer than it was at the start."""
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    for index in range(len(near.segments)):
+        segment, margin = segment_at(near.segments, index), near.margins[index, 0]
+        if distance_from(segment, pose.x, pose.y) < body.reach + margin:
+            gap = _gap(body, pose, cos, sin, segment)
+            if gap < margin:
+                before = _gap(body, start, math.cos(start.yaw), math.sin(start.yaw), segment)
+                if gap < before - 1e-9:
+                    return False
+    return True
+
+
+@kernel
+def check_stop(
+    body: Body, start: Pose, command: Twist, period: float, limits: Limits, near: Surroundings
+) -> int:
+    """CLEAR if one period of the command and then braking to rest are safe; else the reason."""
+    has_lasers = len(near.views.increments) > 0
+    if has_lasers and command.linear != 0.0:
+        lead = math.copysign(body.reach + 0.3, command.linear)
+        x, y = start.x + lead * math.cos(start.yaw), start.y + lead * math.sin(start.yaw)
+        if not look_at(near.views, x, y)[0]:
+            return UNWATCHED
+
+    # Braking keeps to the command's arc, so the whole manoeuvre is that arc driven for longer.
+    time_to_rest = max(
+        abs(command.linear) / limits.deceleration, abs(command.angular) / limits.turn_acceleration
+    )
+    duration = period + 0.5 * time_to_rest
+    sweep = (abs(command.linear) + abs(command.angular) * (body.reach - body.rounding)) * duration
+    checks = math.ceil(sweep / _STRIDE)
+    for check in range(1, checks + 1):
+        pose = drive(start, command.linear, command.angular, duration * check / checks)
+        if not _keeps_clear(body, start, pose, near):
+            return OBSTACLE
+        if has_lasers and (checks - check) % 3 == 0 and not _rim_is_seen(body, start, pose, near):
+            return UNSEEN
+    return CLEAR

@@ -1,0 +1,186 @@
+"""The robot among predicted people: the force that they exert, and what passing them costs.
+
+Positions are float32 and relative to where the robot starts, so that the loops vectorise.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from social_force_nav.core.forces import decay, repulsion
+from social_force_nav.core.jit import Floats, Floats3D, Ints, Singles2D, inline, kernel
+
+LANES = 8  # rows are padded to a multiple of this, which leaves the vector loops no remainder
+F = np.float32
+ZERO, HALF, ONE, SMALL = F(0.0), F(0.5), F(1.0), F(1e-6)
+
+
+class Forecast(NamedTuple):
+    """For each step of a rollout, a row of the people who can matter during it."""
+
+    counts: Ints
+    x: Singles2D  # at the step's start
+    y: Singles2D
+    vx: Singles2D
+    vy: Singles2D
+    radius: Singles2D
+    sharpness: Singles2D  # 1 / the width over which the risk of contact falls off
+    substance: Singles2D  # 1 for a person; less for the space between the members of a group
+
+
+class Cast(NamedTuple):
+    """The people to forecast."""
+
+    paths: Floats3D  # (steps + 1, people, 2), relative to the robot
+    radii: Floats
+    blur: Floats  # uncertainty of position now (m)
+    drift: Floats  # its growth (m/s)
+    substance: Floats
+
+
+class Hull(NamedTuple):
+    """A rounded rectangle round the footprint."""
+
+    x: np.float32
+    y: np.float32
+    half_length: np.float32
+    half_width: np.float32
+    rounding: np.float32
+
+
+class Manners(NamedTuple):
+    """Costs are in seconds of delay for each second of the behaviour."""
+
+    contact: np.float32
+    intrusion: np.float32  # for standing where someone is about to walk
+    intrusion_time: np.float32
+    crowding: np.float32  # for being within the comfort distance
+    haste: np.float32  # the same, for each (m/s)² of speed
+    comfort: np.float32
+    wrong_side: np.float32
+    side: np.float32  # 1 keeps right, -1 keeps left
+
+
+class Stance(NamedTuple):
+    """The robot at the start of a step, and its mean velocity during it."""
+
+    x: np.float32
+    y: np.float32
+    cos: np.float32
+    sin: np.float32
+    vx: np.float32
+    vy: np.float32
+
+
+@kernel
+def fill_forecast(cast: Cast, times: Floats, speed: float, reach: float, forecast: Forecast) -> None:
+    """Keep, for each step, those who may come within `reach` of a robot with this top speed."""
+    for step in range(len(times) - 1):
+        count, duration = 0, times[step + 1] - times[step]
+        for person in range(len(cast.radii)):
+            x, y = cast.paths[step, person, 0], cast.paths[step, person, 1]
+            if x * x + y * y > (reach + speed * times[step + 1] + cast.radii[person]) ** 2:
+                continue
+            forecast.x[step, count], forecast.y[step, count] = x, y
+            forecast.vx[step, count] = (cast.paths[step + 1, person, 0] - x) / duration
+            forecast.vy[step, count] = (cast.paths[step + 1, person, 1] - y) / duration
+            forecast.radius[step, count] = cast.radii[person]
+            width = cast.blur[person] + cast.drift[person] * times[step + 1]
+            forecast.sharpness[step, count] = 1.0 / width
+            forecast.substance[step, count] = cast.substance[person]
+            count += 1
+        while count % LANES:
+            forecast.x[step, count], forecast.substance[step, count] = 1e3, 0.0
+            count += 1
+        forecast.counts[step] = count
+
+
+@inline
+def _gap(hull: Hull, robot: Stance, dx: np.float32, dy: np.float32) -> np.float32:
+    """From the hull to a point at (dx, dy) from the robot."""
+    ahead = max(abs(robot.cos * dx + robot.sin * dy - hull.x) - hull.half_length, ZERO)
+    aside = max(abs(robot.cos * dy - robot.sin * dx - hull.y) - hull.half_width, ZERO)
+    return np.sqrt(ahead * ahead + aside * aside) - hull.rounding
+
+
+@inline
+def _nearest_gap(
+    hull: Hull,
+    robot: Stance,
+    offset: tuple[np.float32, np.float32],
+    velocity: tuple[np.float32, np.float32],
+    duration: np.float32,
+) -> np.float32:
+    """The gap to a moving point, at its nearest approach within `duration`."""
+    (dx, dy), (vx, vy) = offset, velocity
+    when = min(max(-(dx * vx + dy * vy) / (vx * vx + vy * vy + SMALL), ZERO), duration)
+    return _gap(hull, robot, dx + when * vx, dy + when * vy)
+
+
+@inline
+def social_force(
+    people: Forecast, step: int, hull: Hull, robot: Stance, strength: float, reach: float
+) -> tuple[np.float32, np.float32]:
+    """The sum of everybody's repulsion, at half weight from behind."""
+    force_x = force_y = ZERO
+    for j in range(people.counts[step]):
+        dx, dy = people.x[step, j] - robot.x, people.y[step, j] - robot.y
+        inverse = ONE / np.sqrt(dx * dx + dy * dy + SMALL)
+        gap = max(_gap(hull, robot, dx, dy) - people.radius[step, j], ZERO)
+        in_view = F(0.75) + F(0.25) * (robot.cos * dx + robot.sin * dy) * inverse
+        push = repulsion(gap, F(strength), F(reach)) * in_view * people.substance[step, j] * inverse
+        force_x -= push * dx
+        force_y -= push * dy
+    return force_x, force_y
+
+
+@inline
+def _wrong_side(
+    offset: tuple[np.float32, np.float32],
+    velocity: tuple[np.float32, np.float32],
+    way: tuple[np.float32, np.float32],
+    side: np.float32,
+) -> np.float32:
+    """From 0 to 1: how far someone oncoming is from passing on the proper side."""
+    (dx, dy), (vx, vy), (way_x, way_y) = offset, velocity, way
+    ahead, across = dx * way_x + dy * way_y, side * (way_x * dy - way_y * dx)
+    closing, crossing = -(vx * way_x + vy * way_y), abs(way_x * vy - way_y * vx)
+    oncoming = min(max(F(3.0) * (closing - F(2.5) * crossing - F(0.1)), ZERO), ONE)
+    near = min(max(ahead, ZERO), ONE) * min(max(F(4.0) - HALF * ahead, ZERO), ONE)
+    misplaced = min(max(min(F(0.8) - across, F(2.0) * (across + F(1.2))), ZERO), ONE)
+    return oncoming * near * misplaced
+
+
+@inline
+def encounter_costs(
+    people: Forecast,
+    step: int,
+    duration: np.float32,
+    hull: Hull,
+    robot: Stance,
+    way: tuple[np.float32, np.float32],
+    manners: Manners,
+) -> tuple[np.float32, np.float32]:
+    """Per second of this step: the cost of risking contact, and that of being in people's way."""
+    risk = nuisance = ZERO
+    closeness_cost = manners.crowding + manners.haste * (robot.vx * robot.vx + robot.vy * robot.vy)
+    for j in range(people.counts[step]):
+        offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
+        velocity = people.vx[step, j], people.vy[step, j]
+        relative = velocity[0] - robot.vx, velocity[1] - robot.vy
+        radius, substance = people.radius[step, j], people.substance[step, j]
+
+        gap = _nearest_gap(hull, robot, offset, relative, duration) - radius
+        depth = gap * people.sharpness[step, j]
+        risk += substance * (decay(-max(depth, ZERO)) - F(4.0) * min(gap, ZERO))
+
+        later = offset[0] + duration * relative[0], offset[1] + duration * relative[1]
+        path_gap = _nearest_gap(hull, robot, later, velocity, manners.intrusion_time) - radius
+        in_path = min(max(ONE - F(4.0) * path_gap, ZERO), ONE)
+        close = min(max(F(4.0) * (manners.comfort - gap), ZERO), ONE) * (ONE - HALF * gap)
+        nuisance += substance * (
+            manners.intrusion * in_path
+            + closeness_cost * close
+            + manners.wrong_side * _wrong_side(offset, velocity, way, manners.side)
+        )
+    return manners.contact * risk, nuisance

@@ -1,0 +1,96 @@
+"""The people round the robot: who matters, how predictable each is, and who belongs together."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.encounters import Cast
+from social_force_nav.datatypes.people import People
+from social_force_nav.perception.prediction import predict
+from social_force_nav.world.world import World
+
+MOST_PEOPLE, MOST_BONDS = 48, 16
+HABIT_TIME = 1.0  # s over which a person's velocity and restlessness are averaged
+STANDING_SPEED = 0.15  # m/s
+STANDING_TIME = 0.8  # s after which routes go round them
+# People belong together within these distances (m): when they move alike, or share a group.
+ALIKE_WITHIN, GROUP_WITHIN = 1.7, 3.0
+ALIKE_SPEED = 0.3  # m/s
+BOND_SUBSTANCE = 0.1
+BLUR = 0.05  # m
+DRIFT, DRIFT_PER_SPEED, DRIFT_PER_UNREST = 0.02, 0.04, 0.2
+
+
+class Habits(NamedTuple):
+    ids: NDArray[np.int64]  # ascending
+    velocities: NDArray[np.float64]
+    unrest: NDArray[np.float64]  # how far the velocity strays from its average (m/s)
+    moved_at: NDArray[np.float64]
+
+
+class Company:
+    def __init__(self) -> None:
+        self._time = -math.inf
+        self._habits = Habits(np.empty(0, np.int64), np.empty((0, 2)), np.empty(0), np.empty(0))
+
+    def observe(self, time: float, everyone: People, position: tuple[float, float]) -> None:
+        """Keep those who could reach the robot soonest, and learn from how they have moved."""
+        offsets = everyone.positions - position
+        soon = np.minimum(np.hypot(*offsets.T), np.hypot(*(offsets + 2.0 * everyone.velocities).T) + 0.5)
+        self.people = everyone
+        if len(everyone) > MOST_PEOPLE:
+            self.people = everyone[np.sort(np.argpartition(soon, MOST_PEOPLE)[:MOST_PEOPLE])]
+        self._learn(time)
+        self._bonds = self._find_bonds(np.array(position))
+
+    @property
+    def bystanders(self) -> NDArray[np.float64]:
+        """Where people have been standing for a while, alone or together."""
+        stands = self._time - self._habits.moved_at >= STANDING_TIME
+        bonds = self._bonds[stands[self._bonds].all(axis=1)]
+        positions = self.people.positions
+        return np.vstack([positions[stands], positions[bonds].mean(axis=1)])
+
+    def cast(
+        self, times: NDArray[np.float64], world: World, origin: tuple[float, float], respect: float
+    ) -> Cast:
+        """The people's paths, and for each bond a faint figure midway between its two."""
+        people, (one, other) = self.people, self._bonds.T
+        paths = predict(people, times, world=world) - origin
+        speeds = np.hypot(*people.velocities.T)
+        drift = DRIFT + DRIFT_PER_SPEED * speeds + DRIFT_PER_UNREST * self._habits.unrest
+        spans = np.hypot(*(people.positions[one] - people.positions[other]).T)
+        return Cast(
+            paths=np.ascontiguousarray(np.hstack([paths, (paths[:, one] + paths[:, other]) / 2])),
+            radii=np.concatenate([people.radii, np.maximum(spans / 2 - 0.5, 0.15)]),
+            blur=np.full(len(people) + len(one), BLUR),
+            drift=np.concatenate([drift, np.full(len(one), DRIFT)]),
+            substance=np.repeat([1.0, respect * BOND_SUBSTANCE], [len(people), len(one)]),
+        )
+
+    def _learn(self, time: float) -> None:
+        people, old = self.people, self._habits
+        habits = Habits(
+            people.ids, people.velocities.copy(), np.full(len(people), 0.15), np.full(len(people), time)
+        )
+        _, now, then = np.intersect1d(people.ids, old.ids, assume_unique=True, return_indices=True)
+        kept = math.exp((self._time - time) / HABIT_TIME)
+        surprise = people.velocities[now] - old.velocities[then]
+        habits.velocities[now] -= kept * surprise
+        habits.unrest[now] = kept * old.unrest[then] + (1 - kept) * np.hypot(*surprise.T)
+        is_still = np.hypot(*habits.velocities[now].T) < STANDING_SPEED
+        habits.moved_at[now[is_still]] = old.moved_at[then[is_still]]
+        self._time, self._habits = time, habits
+
+    def _find_bonds(self, position: NDArray[np.float64]) -> NDArray[np.intp]:
+        """(n, 2): the nearest pairs who belong together and have room for a robot between them."""
+        places, groups = self.people.positions @ (1, 1j), self.people.groups
+        velocities = self._habits.velocities @ (1, 1j)
+        apart = abs(places[:, None] - places)
+        alike = (apart < ALIKE_WITHIN) & (abs(velocities[:, None] - velocities) < ALIKE_SPEED)
+        grouped = (apart < GROUP_WITHIN) & (groups[:, None] == groups) & (groups >= 0)
+        bonds = np.argwhere((alike | grouped) & (apart > 0.85))
+        bonds = bonds[bonds[:, 0] < bonds[:, 1]]
+        return bonds[np.argsort(abs(places[bonds].mean(axis=1) - complex(*position)))[:MOST_BONDS]]

@@ -1,0 +1,79 @@
+"""Where the robot is to go, and along which path if it was given one."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.geometry import Pose
+
+SPACING = 0.25  # m between the points of a path
+STRETCH = 10.0  # m of a path that are routed along at a time
+
+
+class Target(NamedTuple):
+    """What a route leads to: the goal, or a point on the way there."""
+
+    point: tuple[float, float]
+    tolerance: float
+    lane: NDArray[np.float64] | None = None  # (n, 2): a line to keep near to
+    max_deviation: float = math.inf
+    beyond: float = 0.0  # m from here to the goal
+
+
+@dataclass
+class Goal:
+    point: tuple[float, float]
+    yaw: float | None
+    tolerance: float
+
+    def target(self, pose: Pose) -> Target:
+        return Target(self.point, self.tolerance)
+
+
+class PathGoal(Goal):
+    """Hands out the path a stretch at a time, so that one that loops or crosses is driven whole."""
+
+    def __init__(
+        self, path: NDArray[np.float64], yaw: float | None, tolerance: float, max_deviation: float
+    ) -> None:
+        super().__init__(tuple(path[-1].tolist()), yaw, tolerance)
+        along = np.cumsum([0.0, *np.linalg.norm(np.diff(path, axis=0), axis=1)])
+        stations = np.linspace(0, along[-1], min(math.ceil(along[-1] / SPACING), 1_000_000) + 1)
+        self._path = np.column_stack([np.interp(stations, along, axis) for axis in path.T])
+        self._beyond = along[-1] - stations
+        self._max_deviation = max_deviation
+        self._target: Target | None = None
+        self._start = self._end = 0
+
+    def target(self, pose: Pose) -> Target:
+        if self._target is None:
+            # The first part that is about as near as any: a loop ends where it begins.
+            distances = np.linalg.norm(self._path - pose[:2], axis=1)
+            self._start = int(np.argmax(distances < distances.min() + 0.5))
+            self._target = self._stretch(pose)
+        distances = np.linalg.norm(self._path[self._start : self._end + 1] - pose[:2], axis=1)
+        passed = int(distances.argmin())
+        is_due = self._end < len(self._path) - 1 and 4 * passed >= len(distances)
+        if is_due or distances[passed] > self._target.max_deviation:
+            self._start += passed
+            self._target = self._stretch(pose)
+        return self._target
+
+    def _stretch(self, pose: Pose) -> Target:
+        """Up to where the path starts to come back, which would offer a short cut."""
+        ahead = self._path[self._start : self._start + round(STRETCH / SPACING) + 1]
+        distances = np.linalg.norm(ahead - ahead[0], axis=1)
+        comes_back = distances < np.maximum.accumulate(distances) - SPACING
+        count = int(distances[: comes_back.argmax()].argmax()) + 1 if comes_back.any() else len(ahead)
+        self._end = self._start + count - 1
+        is_last = self._end == len(self._path) - 1
+        return Target(
+            point=tuple(ahead[count - 1].tolist()),
+            tolerance=self.tolerance if is_last else max(self.tolerance, self._max_deviation),
+            lane=np.vstack([pose[:2], ahead[:count]]),
+            max_deviation=self._max_deviation,
+            beyond=float(self._beyond[self._end]),
+        )

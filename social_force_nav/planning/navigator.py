@@ -1,0 +1,179 @@
+"""One journey: from what is sensed to the twist that the robot would like, or why it stands."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.geometry import Pose, wrap
+from social_force_nav.core.steering import turn_towards
+from social_force_nav.core.unicycle import Limits, Twist, reachable
+from social_force_nav.datatypes.command import Plan, Status
+from social_force_nav.planning.clutter import Clutter, near_people
+from social_force_nav.planning.company import Company
+from social_force_nav.planning.corners import corner_speed
+from social_force_nav.planning.goal import Goal
+from social_force_nav.planning.motion import Odometry
+from social_force_nav.planning.outline import Outline
+from social_force_nav.planning.pilot import Circumstances, Pilot
+from social_force_nav.planning.router import Route, Router
+from social_force_nav.planning.senses import Senses
+from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.planning.sweep import Sweep
+from social_force_nav.planning.tolls import Berths, Hindrances
+from social_force_nav.planning.vicinity import Vicinity
+from social_force_nav.planning.watchdog import Halt
+from social_force_nav.world.world import World
+
+STILL = 0.02  # m/s and rad/s
+HEADWAY = 0.5  # m; having moved this far, the robot is not stuck
+# Kept waiting longer than the first (s), it minds its manners less, by 1/e for each of the second.
+POLITE_WAIT, FADING_TIME = 3.0, 3.0
+SNAG_TIME = 6.0  # s stuck among walls alone, after which it looks for another way
+
+
+class Wish(NamedTuple):
+    twist: Twist
+    status: Status
+    reason: str
+    plan: Plan | None = None
+
+
+class Navigator:
+    def __init__(
+        self, outline: Outline, world: World, period: float, is_predictive: bool, seed: int
+    ) -> None:
+        self._outline = outline
+        self._period = period
+        self._pilot = Pilot(outline, period, is_predictive, seed)
+        self.goal: Goal | None = None
+        self.remaining = 0.0
+        self.forget()
+        self.set_world(world)
+        self.set_goal(None)
+
+    def set_world(self, world: World) -> None:
+        self.world = world
+        self._router = Router(world)
+        self._vicinity = Vicinity(world, self._outline)
+
+    def set_goal(self, goal: Goal | None) -> None:
+        """A goal at the same place goes on with the same journey."""
+        is_same = goal and self.goal and math.dist(goal.point, self.goal.point) < goal.tolerance
+        self.goal, self._is_in_place, self._has_arrived = goal, False, False
+        self._router.reset()
+        if not is_same:
+            self._pilot.reset()
+            self._headway = (math.inf, math.inf), 0.0
+            self._snags = np.empty((0, 2))
+
+    def forget(self) -> None:
+        """Drop all that is tied to the clock."""
+        self._clutter, self._company = Clutter(), Company()
+        self._headway = (math.inf, math.inf), 0.0
+        self._pilot.reset()
+
+    def observe(
+        self, time: float, pose: Pose, senses: Senses, fresh: list[Sweep], settings: PlannerSettings
+    ) -> None:
+        self._company.observe(time, senses.people_at(time), pose[:2])
+        if fresh:
+            hits = np.vstack([sweep.points for sweep in fresh])
+            people, memory = self._company.people, settings.obstacle_memory
+            self._clutter.update(time, hits, senses.views, people, self.world, memory)
+
+    def pause(self, time: float) -> None:
+        """Standing for want of input does not count as being stuck."""
+        self._headway = self._headway[0], time
+
+    def wish(
+        self, time: float, start: Odometry, senses: Senses, limits: Limits, settings: PlannerSettings
+    ) -> Wish | Halt:
+        goal, pose = self.goal, start.pose
+        assert goal is not None
+        target = goal.target(pose)
+        is_within = not target.beyond and math.dist(pose[:2], goal.point) <= goal.tolerance
+        self._is_in_place &= is_within
+        if self._has_arrived or self._is_in_place:
+            return self._settle(goal, start, limits, settings)
+
+        if math.dist(pose[:2], self._headway[0]) > HEADWAY:
+            self._headway = pose[:2], time
+        stuck_for = time - self._headway[1]
+        hindrances = Hindrances(
+            np.vstack([self._clutter.settled(time), senses.given_points]),
+            np.vstack([self._company.bystanders, self._snags]),
+        )
+        berths = Berths(self._outline, settings.safety_margin, settings.comfort_distance)
+        route = self._router.route(time, pose, target, hindrances, berths)
+        if isinstance(route, Halt):
+            return route
+        self.remaining = float(np.hypot(*np.diff(route.points, axis=0).T).sum()) + target.beyond
+
+        points = np.vstack([self._clutter.points, senses.given_points])
+        circumstances = Circumstances(
+            start=start,
+            limits=limits,
+            caution=self._caution(pose, senses.sweeps, limits, start.stamp - time),
+            route=route,
+            obstacles=self._vicinity.obstacles(pose, points),
+            respect=math.exp(-max(stuck_for - POLITE_WAIT, 0.0) / FADING_TIME),
+        )
+        twist, plan = self._pilot.choose(
+            circumstances, self._company, self.world, settings, start.stamp - time
+        )
+
+        can_stop_within = start.twist.linear**2 / (2 * limits.deceleration) < 0.25 * goal.tolerance
+        is_at_aim = math.dist(pose[:2], route.guide[:2]) <= route.guide.tolerance
+        if is_within and can_stop_within and (is_at_aim or stuck_for > POLITE_WAIT or abs(twist.linear) < STILL):
+            self._is_in_place = True
+            return self._settle(goal, start, limits, settings)
+        return self._account_for(twist, plan, route, pose, stuck_for, settings)
+
+    def _caution(self, pose: Pose, sweeps: list[Sweep], limits: Limits, latency: float) -> float:
+        if not sweeps:
+            return limits.speed
+        edges = np.vstack([sweep.edges for sweep in sweeps])
+        edges = edges[~near_people(edges, self._company.people)]
+        return corner_speed(edges, pose, self._outline, limits.deceleration, latency + self._period)
+
+    def _settle(self, goal: Goal, start: Odometry, limits: Limits, settings: PlannerSettings) -> Wish | Halt:
+        """Come to rest at the goal, facing the right way."""
+        self.remaining = 0.0
+        error = 0.0 if goal.yaw is None else wrap(goal.yaw - start.pose.yaw)
+        is_aligned = abs(error) <= settings.yaw_tolerance
+        self._has_arrived |= is_aligned and max(map(abs, start.twist)) < STILL
+        if self._has_arrived:
+            return Halt(Status.ARRIVED, "arrived at the goal")
+        turn_rate = 0.0 if abs(error) < settings.yaw_tolerance / 2 else turn_towards(error, limits, self._period)
+        twist = reachable(start.twist, Twist(0.0, turn_rate), limits, self._period)
+        return Wish(twist, Status.MOVING, "stopping at the goal" if is_aligned else "turning to the goal's heading")
+
+    def _account_for(
+        self, twist: Twist, plan: Plan, route: Route, pose: Pose, stuck_for: float, settings: PlannerSettings
+    ) -> Wish | Halt:
+        """Say what the robot is doing and, if it has been stuck for long, do something about it."""
+        gaps = self._outline.gaps_to(self._company.people.positions, pose)
+        has_company = bool((gaps < 2.5).any())
+        is_leaving = math.dist(plan.trajectory[-1], pose[:2]) > 2 * HEADWAY
+        if route.is_blocked and stuck_for > settings.patience:
+            return Halt(Status.UNREACHABLE, f"obstacles block every way on from {_place(pose)}")
+        if not has_company and not is_leaving and stuck_for > SNAG_TIME:
+            if stuck_for > SNAG_TIME + settings.patience:
+                return Halt(Status.UNREACHABLE, f"the robot has no room to go on from {_place(pose)}")
+            self._note_snag(route.points)
+        if abs(twist.linear) > STILL or (abs(twist.angular) > 10 * STILL and not has_company):
+            return Wish(twist, Status.MOVING, "on the way to the goal", plan)
+        reason = "waiting for people to make way" if has_company else "the way ahead is blocked"
+        return Wish(twist, Status.WAITING, reason, plan)
+
+    def _note_snag(self, route: NDArray[np.float64]) -> None:
+        """Routes will avoid the place just ahead, as they do a person who stands there."""
+        snag = route[min(6, len(route) - 1)]
+        if not (np.hypot(*(self._snags - snag).T) < HEADWAY).any():
+            self._snags = np.vstack([self._snags, snag])
+
+
+def _place(pose: Pose) -> str:
+    return f"({pose.x:.2f}, {pose.y:.2f})"

@@ -1,0 +1,197 @@
+"""The planner's public face: inputs in, one safe command out, every cycle."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from social_force_nav.core import body, braking, distances, encounters, fields, guidance, search, sight, walls
+from social_force_nav.core.geometry import clamp
+from social_force_nav.core.jit import compile_kernels
+from social_force_nav.core.unicycle import Limits, Twist
+from social_force_nav.datatypes import checks
+from social_force_nav.datatypes.command import Command, Plan, Status
+from social_force_nav.datatypes.people import People
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.perception.prediction import predict
+from social_force_nav.planning.goal import Goal, PathGoal
+from social_force_nav.planning.motion import CommandLog, Odometry
+from social_force_nav.planning.navigator import STILL, Navigator
+from social_force_nav.planning.outline import Outline
+from social_force_nav.planning.safety import SafetyCheck
+from social_force_nav.planning.senses import Scans, Senses
+from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.planning.watchdog import Halt
+from social_force_nav.world.world import World
+
+Mode = Literal["predictive", "reactive"]
+TOLERANCE = 0.2  # m
+MAX_DEVIATION = 1.5  # m
+
+
+class Planner:
+    """Drives a unicycle to a goal among people. Call `step` once every `period` seconds.
+
+    `latency` is the time from a command to its effect on the wheels. The robot stands until each
+    of the `sources` ("people", "scan", or the name of a laser) has been heard from.
+    """
+
+    def __init__(
+        self,
+        robot: Robot,
+        *,
+        world: World | None = None,
+        mode: Mode = "predictive",
+        period: float = 0.05,
+        latency: float = 0.1,
+        settings: PlannerSettings | Mapping[str, Any] | None = None,
+        seed: int = 0,
+        sources: Iterable[str] = (),
+    ) -> None:
+        if mode not in ("predictive", "reactive"):
+            raise ValueError(f"mode is {mode!r}, but must be 'predictive' or 'reactive'")
+        self._period = _within("period", period, 0.001, 1.0)
+        self._log = CommandLog(self._period, _within("latency", latency, 0.0, 2.0))
+        self._robot = Robot.model_validate(robot)
+        self.settings = PlannerSettings.model_validate(settings or {})
+        self.speed_limit: float | None = None  # m/s, below the robot's own
+        compile_kernels(body, braking, distances, encounters, fields, guidance, search, sight, walls)
+        predict(People([(0, 0)]), [0.0])
+        outline = Outline(self._robot)
+        self._senses = Senses(outline, sources)
+        self._navigator = Navigator(outline, world or World(), self._period, mode == "predictive", seed)
+        self._safety = SafetyCheck(outline, self._period)
+        self._time = -math.inf
+
+    @property
+    def robot(self) -> Robot:
+        """Its limits may be replaced while it runs, but not its outline."""
+        return self._robot
+
+    @robot.setter
+    def robot(self, robot: Robot) -> None:
+        if (robot.footprint, robot.radius) != (self._robot.footprint, self._robot.radius):
+            raise ValueError("the robot's radius and footprint cannot change while it runs")
+        self._robot = robot
+
+    @property
+    def remaining(self) -> float:
+        """Metres along the route to the goal, as of the last step."""
+        return self._navigator.remaining
+
+    def set_world(self, world: World) -> None:
+        """Replace the map, and keep the goal."""
+        self._navigator.set_world(world)
+
+    def set_goal(self, goal: ArrayLike, *, yaw: float | None = None, tolerance: float = TOLERANCE) -> None:
+        x, y = checks.finite("goal", goal, (2,)).tolist()
+        self._navigator.set_goal(Goal((x, y), *_arrival(yaw, tolerance)))
+
+    def follow(
+        self,
+        path: ArrayLike,
+        *,
+        yaw: float | None = None,
+        tolerance: float = TOLERANCE,
+        max_deviation: float = MAX_DEVIATION,
+    ) -> None:
+        """Drive along (n, 2) points to the last, never more than `max_deviation` from them."""
+        points = checks.points("path", path)
+        if not len(points):
+            raise ValueError("the path has no points")
+        deviation = _within("max_deviation", max_deviation, 0.1, 20.0)
+        self._navigator.set_goal(PathGoal(points, *_arrival(yaw, tolerance), deviation))
+
+    def cancel(self) -> None:
+        self._navigator.set_goal(None)
+
+    def step(
+        self,
+        time: float,
+        pose: ArrayLike | None = None,
+        twist: ArrayLike | None = None,
+        *,
+        people: People | None = None,
+        scans: Scans | None = None,
+        obstacle_points: ArrayLike | None = None,
+        odometry_stamp: float | None = None,
+        odom_frame: ArrayLike | None = None,
+    ) -> Command:
+        """The next command. None means no new message, and bad input brakes rather than raises.
+
+        `odom_frame` is the pose of the odometry's frame in the world's. With it, a jump in
+        localisation is not mistaken for people moving.
+        """
+        try:
+            time = checks.seconds("time", time)
+        except ValueError as error:
+            return self.brake(self._time, Status.BAD_INPUT, str(error))
+        senses, navigator = self._senses, self._navigator
+        jumped_back, self._time = self._time - time, time
+        if jumped_back > 0:
+            senses.restart()
+            navigator.forget()
+            return self.brake(time, Status.BAD_INPUT, f"the clock jumped back by {jumped_back:.2f} s")
+
+        senses.take_odometry(time, pose, twist, odometry_stamp, odom_frame)
+        senses.take_people(time, people)
+        senses.take_points(time, obstacle_points)
+        sweeps = senses.take_scans(time, scans, self.settings)
+        if senses.odometry is not None:
+            navigator.observe(time, senses.odometry.pose, senses, sweeps, self.settings)
+        fault = senses.check(time, self.settings)
+        if navigator.goal is None:
+            return self.brake(time, Status.IDLE, "no goal")
+        if fault is not None:
+            navigator.pause(time)
+            return self.brake(time, *fault)
+        assert senses.odometry is not None
+        return self._drive(time, self._log.foresee(senses.odometry, time, self._robot.limits))
+
+    def brake(self, time: float, status: Status, reason: str) -> Command:
+        """Slow from the last command as fast as the base can; it needs no input."""
+        twist = braking.braked(self._log.last, self._robot.limits, self._period)
+        return self._send(time, twist, status, reason)
+
+    def _drive(self, time: float, start: Odometry) -> Command:
+        senses, limits = self._senses, self._limits()
+        wish = self._navigator.wish(time, start, senses, limits, self.settings)
+        if isinstance(wish, Halt):
+            return self.brake(time, *wish)
+        points = np.vstack([senses.given_points, *(sweep.points for sweep in senses.sweeps)])
+        twist, objection = self._safety.allow(
+            wish.twist, start, limits, self._navigator.world, points, senses.views, self.settings.safety_margin
+        )
+        if objection and abs(twist.linear) < STILL:
+            return self._send(time, twist, Status.WAITING, objection, wish.plan)
+        return self._send(time, twist, wish.status, wish.reason, wish.plan)
+
+    def _limits(self) -> Limits:
+        limits = self._robot.limits
+        speed = min(limits.speed, max(self.speed_limit or math.inf, 0.01))
+        reverse_speed = min(limits.reverse_speed, speed) if self._senses.sweeps else 0.0
+        return limits._replace(speed=float(speed), reverse_speed=float(reverse_speed))
+
+    def _send(self, time: float, twist: Twist, status: Status, reason: str, plan: Plan | None = None) -> Command:
+        """Within the robot's limits, even if it has been pushed beyond them."""
+        limits = self._robot.limits
+        twist = Twist(
+            clamp(twist.linear, -limits.reverse_speed, limits.speed) + 0.0,
+            clamp(twist.angular, -limits.turn_rate, limits.turn_rate) + 0.0,
+        )
+        self._log.add(time, twist)
+        return Command(*twist, status, reason, plan)
+
+
+def _within(name: str, value: float, low: float, high: float) -> float:
+    number = float(checks.finite(name, value, ()))
+    if not low <= number <= high:
+        raise ValueError(f"{name} is {value}, but must be from {low:g} to {high:g}")
+    return number
+
+
+def _arrival(yaw: float | None, tolerance: float) -> tuple[float | None, float]:
+    heading = None if yaw is None else float(checks.finite("yaw", yaw, ()))
+    return heading, _within("tolerance", tolerance, 0.01, 20.0)

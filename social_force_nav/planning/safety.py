@@ -1,0 +1,68 @@
+"""The last word on every command: the robot must still be able to stop."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.braking import (
+    CLEAR,
+    OBSTACLE,
+    UNSEEN,
+    UNWATCHED,
+    Surroundings,
+    braked,
+    check_stop,
+)
+from social_force_nav.core.sight import Views
+from social_force_nav.core.unicycle import Limits, Twist, reachable
+from social_force_nav.planning.motion import Odometry
+from social_force_nav.planning.outline import Outline
+from social_force_nav.planning.vicinity import as_segments, walls_near
+from social_force_nav.world.world import World
+
+OBJECTIONS = {
+    OBSTACLE: "an obstacle is within braking distance",
+    UNSEEN: "the scan does not show the way ahead to be free",
+    UNWATCHED: "no laser looks in the direction of travel",
+}
+
+
+class SafetyCheck:
+    def __init__(self, outline: Outline, period: float) -> None:
+        self._outline = outline
+        self._period = period
+
+    def allow(
+        self,
+        wanted: Twist,
+        start: Odometry,
+        limits: Limits,
+        world: World,
+        points: NDArray[np.float64],
+        views: Views,
+        margin: float,
+    ) -> tuple[Twist, str]:
+        """The first safe command of `wanted` and its tamer versions, and why it had to be tamed.
+
+        `start` is the robot's state when the command takes effect. If none is safe, it brakes.
+        """
+        speed = max(abs(wanted.linear), abs(start.twist.linear))
+        time_to_rest = max(speed / limits.deceleration, limits.turn_rate / limits.turn_acceleration)
+        reach = self._outline.body.reach + margin + speed * (self._period + time_to_rest)
+        points = points[np.hypot(*(points - start.pose[:2]).T) < reach]
+        segments = np.vstack([walls_near(world, start.pose, reach), as_segments(points)])
+        near = Surroundings(segments, np.full((len(segments), 1), margin), views, self._outline.rim)
+        objection = ""
+        for command in self._tamer_versions(wanted, start.twist, limits):
+            verdict = check_stop(self._outline.body, start.pose, command, self._period, limits, near)
+            if verdict == CLEAR:
+                return command, objection
+            objection = objection or OBJECTIONS[verdict]
+        return braked(start.twist, limits, self._period), objection
+
+    def _tamer_versions(self, wanted: Twist, twist: Twist, limits: Limits) -> Iterator[Twist]:
+        yield wanted
+        for linear, angular in ((0.8, 1), (0.4, 1), (0, 1), (0.8, 0), (0.4, 0.4)):
+            tamer = Twist(linear * wanted.linear, angular * wanted.angular)
+            yield reachable(twist, tamer, limits, self._period)

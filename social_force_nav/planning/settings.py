@@ -1,0 +1,69 @@
+"""The planner's settings. The defaults are the ones that every benchmark uses."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from social_force_nav.datatypes.settings import Settings
+
+
+class PlannerSettings(Settings):
+    comfort_distance: float = Field(
+        default=0.7, ge=0, le=1.5, description="Gap to keep from people where there is room (m)"
+    )
+    passing_side: Literal["right", "left"] = Field(
+        default="right", description="The side to keep to when people come the other way"
+    )
+    courtesy: float = Field(
+        default=1.0,
+        ge=0,
+        le=10,
+        description="Scales the delay that the robot accepts to stay out of people's way",
+    )
+    social_strength: float = Field(
+        default=1.0, ge=0, le=50, description="Repulsion from a person at contact (m/s²)"
+    )
+    social_range: float = Field(
+        default=0.3, ge=0.05, le=1, description="Distance over which that falls to 1/e (m)"
+    )
+    wall_strength: float = Field(
+        default=1.5, ge=0, le=50, description="Repulsion from a wall at contact (m/s²)"
+    )
+    wall_range: float = Field(
+        default=0.2, ge=0.05, le=1, description="Distance over which that falls to 1/e (m)"
+    )
+    horizon: float = Field(default=6.0, ge=1, le=15, description="How far ahead it plans (s)")
+    intentions: int = Field(
+        default=240, ge=16, le=10_000, description="Alternatives tried in each cycle"
+    )
+    safety_margin: float = Field(
+        default=0.03,
+        ge=0.01,
+        le=0.5,
+        description="Gap that must be left after braking for a wall or a laser point (m)",
+    )
+    yaw_tolerance: float = Field(
+        default=0.05, ge=0.005, le=3.2, description="Accuracy of the final heading (rad)"
+    )
+    patience: float = Field(
+        default=8.0,
+        ge=0,
+        le=3600,
+        description="How long it stands at a blocked way before it calls the goal unreachable (s)",
+    )
+    obstacle_memory: float = Field(
+        default=120.0, ge=0, le=3600, description="How long a laser point out of sight is kept (s)"
+    )
+    missing_is_free: bool = Field(
+        default=False,
+        description="Read NaN and 0 as 'nothing in range', for laser drivers that ignore REP 117",
+    )
+    odometry_timeout: float = Field(
+        default=0.5, gt=0, le=10, description="Age at which odometry stops the robot (s)"
+    )
+    scan_timeout: float = Field(
+        default=0.5, gt=0, le=10, description="The same for each laser, and for obstacle points (s)"
+    )
+    people_timeout: float = Field(
+        default=0.5, gt=0, le=10, description="The same for the people's source (s)"
+    )

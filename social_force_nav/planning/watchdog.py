@@ -1,0 +1,55 @@
+"""Which inputs are missing, late or faulty."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from social_force_nav.datatypes.command import Status
+
+# Clocks of two computers never agree exactly (s).
+CLOCK_SKEW = 0.2
+
+
+class Halt(NamedTuple):
+    """Why the robot must stand."""
+
+    status: Status
+    reason: str
+
+
+class Watchdog:
+    """Watches each source from its first message on, and those `expected` from the start."""
+
+    def __init__(self, expected: Iterable[str]) -> None:
+        self._stamps: dict[str, float | None] = dict.fromkeys(expected)
+        self._faults: dict[str, str] = {}
+
+    def feed(self, source: str, stamp: float | None, time: float) -> float:
+        """Note a good message and return its stamp; raises if that lies in the future."""
+        if stamp is None:
+            stamp = time
+        if stamp > time + CLOCK_SKEW:
+            raise ValueError(f"its stamp is {stamp - time:.2f} s in the future; check the clocks")
+        stamp, latest = min(stamp, time), self._stamps.get(source)
+        self._stamps[source] = stamp if latest is None else max(stamp, latest)
+        self._faults.pop(source, None)
+        return stamp
+
+    def reject(self, source: str, cause: str) -> None:
+        """The fault stands until the source's next good message."""
+        self._faults[source] = cause
+
+    def forget(self) -> None:
+        """Wait for every source anew."""
+        self._stamps = dict.fromkeys(self._stamps)
+
+    def check(self, time: float, timeout_of: Callable[[str], float]) -> Halt | None:
+        for source, cause in self._faults.items():
+            return Halt(Status.BAD_INPUT, f"bad {source}: {cause}")
+        for source, stamp in self._stamps.items():
+            if stamp is None:
+                return Halt(Status.STALE_INPUT, f"nothing from {source} yet")
+            age, limit = time - stamp, timeout_of(source)
+            if age > limit + 1e-6:
+                reason = f"nothing from {source} for {age:.1f} s (limit {limit:g} s)"
+                return Halt(Status.STALE_INPUT, reason)
+        return None
