@@ -40,7 +40,11 @@ def draw_distances(field: Field, segments: Floats2D, reach: float) -> None:
         along_x, along_y = np.float32(x1 - x0), np.float32(y1 - y0)
         scale = one / (along_x * along_x + along_y * along_y + np.float32(TINY))
         for row in range(bottom, top):
-            line, first, dy = field.values[row, left:right], np.float32(left - x0), np.float32(row - y0)
+            line, first, dy = (
+                field.values[row, left:right],
+                np.float32(left - x0),
+                np.float32(row - y0),
+            )
             for column in range(len(line)):
                 dx = first + np.float32(np.int32(column))
                 share = min(max((dx * along_x + dy * along_y) * scale, zero), one)

@@ -73,7 +73,9 @@ class Stance(NamedTuple):
 
 
 @kernel
-def fill_forecast(cast: Cast, times: Floats, speed: float, reach: float, forecast: Forecast) -> None:
+def fill_forecast(
+    cast: Cast, times: Floats, speed: float, reach: float, forecast: Forecast
+) -> None:
     """Keep, for each step, those who may come within `reach` of a robot with this top speed."""
     for step in range(len(times) - 1):
         count, duration = 0, times[step + 1] - times[step]

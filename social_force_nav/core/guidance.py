@@ -85,7 +85,9 @@ def way_from(guide: Guide, x: float, y: float) -> Way:
 
 
 @kernel
-def trace_route(guide: Guide, x: float, y: float, stride: float, route: Floats2D) -> tuple[int, float]:
+def trace_route(
+    guide: Guide, x: float, y: float, stride: float, route: Floats2D
+) -> tuple[int, float]:
     """Fill `route` with points down to the goal; returns their number and the cost from (x, y)."""
     cost, count = way_from(guide, x, y).cost, 0
     while count < len(route) - 1:

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any, Generic, ParamSpec, TypeVar, get_origin, get_type_hints
 
 import numba
@@ -87,6 +88,13 @@ class kernel(Generic[Arguments, Result]):
             return numba.njit([signature], cache=True, nogil=True, **_OPTIONS)(self._function)
         finally:
             config.CACHE_DIR = users_folder
+
+
+def compile_kernels(*modules: ModuleType) -> None:
+    for module in modules:
+        for member in vars(module).values():
+            if isinstance(member, kernel):
+                member.compile()
 
 
 def _numba_type(hint: Any) -> Any:

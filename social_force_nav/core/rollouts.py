@@ -113,7 +113,9 @@ def _time_left(way: Way, cos: float, sin: float, speed: float, limits: Limits) -
 
 
 @subroutine
-def roll_out(scene: Situation, intention: Intention, bound: float, trace: Trace) -> tuple[float, Twist]:
+def roll_out(
+    scene: Situation, intention: Intention, bound: float, trace: Trace
+) -> tuple[float, Twist]:
     """The intention's cost and first command. Gives up, with inf, once it cannot beat `bound`."""
     limits, prices, guide = scene.limits, scene.prices, scene.guide
     x, y, yaw = scene.pose
@@ -131,7 +133,9 @@ def roll_out(scene: Situation, intention: Intention, bound: float, trace: Trace)
         time, duration = scene.times[step], scene.times[step + 1] - scene.times[step]
         leg = _leg_at(intention, time + 0.5 * scene.period, limits.speed)
         on_route = math.isnan(leg.heading)
-        aim_x, aim_y = (way.x, way.y) if on_route else (math.cos(leg.heading), math.sin(leg.heading))
+        aim_x, aim_y = (
+            (way.x, way.y) if on_route else (math.cos(leg.heading), math.sin(leg.heading))
+        )
         distance = length(guide.x - x, guide.y - y)
 
         # Repulsion fades near the goal, or one beside a wall or a person could not be reached.
@@ -163,11 +167,17 @@ def roll_out(scene: Situation, intention: Intention, bound: float, trace: Trace)
             trace.forces[2, 0], trace.forces[2, 1] = wall_x, wall_y
 
         # The mean over the control periods that this step stands for.
-        reached, share = reachable(twist, wanted, limits, duration), 0.5 + 0.5 * scene.period / duration
+        reached, share = (
+            reachable(twist, wanted, limits, duration),
+            0.5 + 0.5 * scene.period / duration,
+        )
         speed = twist.linear + share * (reached.linear - twist.linear)
         turn_rate = twist.angular + share * (reached.angular - twist.angular)
         twist = reached
-        half_cos, half_sin = math.cos(0.5 * turn_rate * duration), math.sin(0.5 * turn_rate * duration)
+        half_cos, half_sin = (
+            math.cos(0.5 * turn_rate * duration),
+            math.sin(0.5 * turn_rate * duration),
+        )
         cos, sin = rotate(cos, sin, half_cos, half_sin)
         risk, nuisance = encounter_costs(
             scene.people, step, F(duration), scene.hull, _stance(scene, x, y, cos, sin, speed),

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from social_force_nav.core.fields import Field, locate, sample
 from social_force_nav.core.geometry import length
 from social_force_nav.core.jit import (
+    Bytes2D,
     Floats2D,
     Ints,
     Ints2D,
-    Bytes2D,
     Singles2D,
     inline,
     kernel,

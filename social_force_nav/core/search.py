@@ -40,7 +40,9 @@ def _varied_leg(leg: Leg, draws: Floats, route: float, limits: Limits) -> Leg:
 
 
 @inline
-def _candidate(scene: Situation, best: Intention, draws: Floats2D, index: int, route: float) -> Intention:
+def _candidate(
+    scene: Situation, best: Intention, draws: Floats2D, index: int, route: float
+) -> Intention:
     one, other, limits = draws[index, :4], draws[index, 4:], scene.limits
     if index < (1.0 - _VARIED_SHARE) * len(draws):
         first = _fresh_leg(one, 0.0, route, scene.pose.yaw, limits)

@@ -38,7 +38,9 @@ class Company:
     def observe(self, time: float, everyone: People, position: tuple[float, float]) -> None:
         """Keep those who could reach the robot soonest, and learn from how they have moved."""
         offsets = everyone.positions - position
-        soon = np.minimum(np.hypot(*offsets.T), np.hypot(*(offsets + 2.0 * everyone.velocities).T) + 0.5)
+        soon = np.minimum(
+            np.hypot(*offsets.T), np.hypot(*(offsets + 2.0 * everyone.velocities).T) + 0.5
+        )
         self.people = everyone
         if len(everyone) > MOST_PEOPLE:
             self.people = everyone[np.sort(np.argpartition(soon, MOST_PEOPLE)[:MOST_PEOPLE])]
@@ -73,7 +75,10 @@ class Company:
     def _learn(self, time: float) -> None:
         people, old = self.people, self._habits
         habits = Habits(
-            people.ids, people.velocities.copy(), np.full(len(people), 0.15), np.full(len(people), time)
+            people.ids,
+            people.velocities.copy(),
+            np.full(len(people), 0.15),
+            np.full(len(people), time),
         )
         _, now, then = np.intersect1d(people.ids, old.ids, assume_unique=True, return_indices=True)
         kept = math.exp((self._time - time) / HABIT_TIME)

@@ -67,7 +67,9 @@ class PathGoal(Goal):
         ahead = self._path[self._start : self._start + round(STRETCH / SPACING) + 1]
         distances = np.linalg.norm(ahead - ahead[0], axis=1)
         comes_back = distances < np.maximum.accumulate(distances) - SPACING
-        count = int(distances[: comes_back.argmax()].argmax()) + 1 if comes_back.any() else len(ahead)
+        count = (
+            int(distances[: comes_back.argmax()].argmax()) + 1 if comes_back.any() else len(ahead)
+        )
         self._end = self._start + count - 1
         is_last = self._end == len(self._path) - 1
         return Target(

@@ -88,7 +88,12 @@ class Navigator:
         self._headway = self._headway[0], time
 
     def wish(
-        self, time: float, start: Odometry, senses: Senses, limits: Limits, settings: PlannerSettings
+        self,
+        time: float,
+        start: Odometry,
+        senses: Senses,
+        limits: Limits,
+        settings: PlannerSettings,
     ) -> Wish | Halt:
         goal, pose = self.goal, start.pose
         assert goal is not None
@@ -126,7 +131,11 @@ class Navigator:
 
         can_stop_within = start.twist.linear**2 / (2 * limits.deceleration) < 0.25 * goal.tolerance
         is_at_aim = math.dist(pose[:2], route.guide[:2]) <= route.guide.tolerance
-        if is_within and can_stop_within and (is_at_aim or stuck_for > POLITE_WAIT or abs(twist.linear) < STILL):
+        if (
+            is_within
+            and can_stop_within
+            and (is_at_aim or stuck_for > POLITE_WAIT or abs(twist.linear) < STILL)
+        ):
             self._is_in_place = True
             return self._settle(goal, start, limits, settings)
         return self._account_for(twist, plan, route, pose, stuck_for, settings)
@@ -138,7 +147,9 @@ class Navigator:
         edges = edges[~near_people(edges, self._company.people)]
         return corner_speed(edges, pose, self._outline, limits.deceleration, latency + self._period)
 
-    def _settle(self, goal: Goal, start: Odometry, limits: Limits, settings: PlannerSettings) -> Wish | Halt:
+    def _settle(
+        self, goal: Goal, start: Odometry, limits: Limits, settings: PlannerSettings
+    ) -> Wish | Halt:
         """Come to rest at the goal, facing the right way."""
         self.remaining = 0.0
         error = 0.0 if goal.yaw is None else wrap(goal.yaw - start.pose.yaw)
@@ -146,12 +157,26 @@ class Navigator:
         self._has_arrived |= is_aligned and max(map(abs, start.twist)) < STILL
         if self._has_arrived:
             return Halt(Status.ARRIVED, "arrived at the goal")
-        turn_rate = 0.0 if abs(error) < settings.yaw_tolerance / 2 else turn_towards(error, limits, self._period)
+        turn_rate = (
+            0.0
+            if abs(error) < settings.yaw_tolerance / 2
+            else turn_towards(error, limits, self._period)
+        )
         twist = reachable(start.twist, Twist(0.0, turn_rate), limits, self._period)
-        return Wish(twist, Status.MOVING, "stopping at the goal" if is_aligned else "turning to the goal's heading")
+        return Wish(
+            twist,
+            Status.MOVING,
+            "stopping at the goal" if is_aligned else "turning to the goal's heading",
+        )
 
     def _account_for(
-        self, twist: Twist, plan: Plan, route: Route, pose: Pose, stuck_for: float, settings: PlannerSettings
+        self,
+        twist: Twist,
+        plan: Plan,
+        route: Route,
+        pose: Pose,
+        stuck_for: float,
+        settings: PlannerSettings,
     ) -> Wish | Halt:
         """Say what the robot is doing and, if it has been stuck for long, do something about it."""
         gaps = self._outline.gaps_to(self._company.people.positions, pose)
@@ -161,7 +186,9 @@ class Navigator:
             return Halt(Status.UNREACHABLE, f"obstacles block every way on from {_place(pose)}")
         if not has_company and not is_leaving and stuck_for > SNAG_TIME:
             if stuck_for > SNAG_TIME + settings.patience:
-                return Halt(Status.UNREACHABLE, f"the robot has no room to go on from {_place(pose)}")
+                return Halt(
+                    Status.UNREACHABLE, f"the robot has no room to go on from {_place(pose)}"
+                )
             self._note_snag(route.points)
         if abs(twist.linear) > STILL or (abs(twist.angular) > 10 * STILL and not has_company):
             return Wish(twist, Status.MOVING, "on the way to the goal", plan)

@@ -17,12 +17,16 @@ class Outline:
         self.body = robot.body
         corners = self.body.edges[:, :2]
         low, high = corners.min(axis=0), corners.max(axis=0)
-        self.hull = Hull._make(np.float32([*(low + high) / 2, *(high - low) / 2, self.body.rounding]))
+        self.hull = Hull._make(
+            np.float32([*(low + high) / 2, *(high - low) / 2, self.body.rounding])
+        )
         self.nose = float(high[0] + self.body.rounding)
         self.half_width = float(abs(corners[:, 1]).max() + self.body.rounding)
         self.rim = _rim(self.body, spacing=0.1)
         self.discs = (
-            np.array([(0.0, 0.0, robot.radius)]) if robot.footprint is None else self._covering_discs()
+            np.array([(0.0, 0.0, robot.radius)])
+            if robot.footprint is None
+            else self._covering_discs()
         )
 
     def gaps_to(self, points: NDArray[np.float64], pose: Pose) -> NDArray[np.float64]:

@@ -49,18 +49,27 @@ class Pilot:
         self._intention, self._chosen_at = ON_ROUTE, 0.0
 
     def choose(
-        self, now: Circumstances, company: Company, world: World, settings: PlannerSettings, lead: float
+        self,
+        now: Circumstances,
+        company: Company,
+        world: World,
+        settings: PlannerSettings,
+        lead: float,
     ) -> tuple[Twist, Plan]:
         """`lead` is the time from the people's positions to the command's effect."""
         self._lay_out(settings.horizon)
         origin = now.start.pose[:2]
         cast = company.cast(self._times + lead, world, origin, now.respect * self._is_predictive)
         fill_forecast(cast, self._times, now.limits.speed, NOTICED_WITHIN, self._forecast)
-        draws = self._random.random((settings.intentions * self._is_predictive, DRAWS_PER_INTENTION))
+        draws = self._random.random(
+            (settings.intentions * self._is_predictive, DRAWS_PER_INTENTION)
+        )
         trace = Trace(np.empty((len(self._times), 2)), np.empty((3, 2)))
         elapsed = now.start.stamp - self._chosen_at
         previous = Intention(*(leg._replace(until=leg.until - elapsed) for leg in self._intention))
-        self._intention, command, _ = best_intention(self._situation(now, settings), previous, draws, trace)
+        self._intention, command, _ = best_intention(
+            self._situation(now, settings), previous, draws, trace
+        )
         self._chosen_at = now.start.stamp
         return command, Plan(
             route=now.route.points,
@@ -103,7 +112,9 @@ class Pilot:
             social=Repulsion(gain * settings.social_strength, settings.social_range),
             walls=Repulsion(gain * settings.wall_strength, settings.wall_range),
             manners=manners,
-            prices=Prices(FORESIGHT, CRASH, settings.safety_margin + 0.015, WALL_CLOSENESS, TURNING, LOST),
+            prices=Prices(
+                FORESIGHT, CRASH, settings.safety_margin + 0.015, WALL_CLOSENESS, TURNING, LOST
+            ),
         )
 
 

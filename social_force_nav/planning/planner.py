@@ -7,7 +7,17 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from social_force_nav.core import body, braking, distances, encounters, fields, guidance, search, sight, walls
+from social_force_nav.core import (
+    body,
+    braking,
+    distances,
+    encounters,
+    fields,
+    guidance,
+    search,
+    sight,
+    walls,
+)
 from social_force_nav.core.geometry import clamp
 from social_force_nav.core.jit import compile_kernels
 from social_force_nav.core.unicycle import Limits, Twist
@@ -57,11 +67,15 @@ class Planner:
         self._robot = Robot.model_validate(robot)
         self.settings = PlannerSettings.model_validate(settings or {})
         self.speed_limit: float | None = None  # m/s, below the robot's own
-        compile_kernels(body, braking, distances, encounters, fields, guidance, search, sight, walls)
+        compile_kernels(
+            body, braking, distances, encounters, fields, guidance, search, sight, walls
+        )
         predict(People([(0, 0)]), [0.0])
         outline = Outline(self._robot)
         self._senses = Senses(outline, sources)
-        self._navigator = Navigator(outline, world or World(), self._period, mode == "predictive", seed)
+        self._navigator = Navigator(
+            outline, world or World(), self._period, mode == "predictive", seed
+        )
         self._safety = SafetyCheck(outline, self._period)
         self._time = -math.inf
 
@@ -85,7 +99,9 @@ class Planner:
         """Replace the map, and keep the goal."""
         self._navigator.set_world(world)
 
-    def set_goal(self, goal: ArrayLike, *, yaw: float | None = None, tolerance: float = TOLERANCE) -> None:
+    def set_goal(
+        self, goal: ArrayLike, *, yaw: float | None = None, tolerance: float = TOLERANCE
+    ) -> None:
         x, y = checks.finite("goal", goal, (2,)).tolist()
         self._navigator.set_goal(Goal((x, y), *_arrival(yaw, tolerance)))
 
@@ -133,7 +149,9 @@ class Planner:
         if jumped_back > 0:
             senses.restart()
             navigator.forget()
-            return self.brake(time, Status.BAD_INPUT, f"the clock jumped back by {jumped_back:.2f} s")
+            return self.brake(
+                time, Status.BAD_INPUT, f"the clock jumped back by {jumped_back:.2f} s"
+            )
 
         senses.take_odometry(time, pose, twist, odometry_stamp, odom_frame)
         senses.take_people(time, people)
@@ -162,7 +180,13 @@ class Planner:
             return self.brake(time, *wish)
         points = np.vstack([senses.given_points, *(sweep.points for sweep in senses.sweeps)])
         twist, objection = self._safety.allow(
-            wish.twist, start, limits, self._navigator.world, points, senses.views, self.settings.safety_margin
+            wish.twist,
+            start,
+            limits,
+            self._navigator.world,
+            points,
+            senses.views,
+            self.settings.safety_margin,
         )
         if objection and abs(twist.linear) < STILL:
             return self._send(time, twist, Status.WAITING, objection, wish.plan)
@@ -174,7 +198,9 @@ class Planner:
         reverse_speed = min(limits.reverse_speed, speed) if self._senses.sweeps else 0.0
         return limits._replace(speed=float(speed), reverse_speed=float(reverse_speed))
 
-    def _send(self, time: float, twist: Twist, status: Status, reason: str, plan: Plan | None = None) -> Command:
+    def _send(
+        self, time: float, twist: Twist, status: Status, reason: str, plan: Plan | None = None
+    ) -> Command:
         """Within the robot's limits, even if it has been pushed beyond them."""
         limits = self._robot.limits
         twist = Twist(

@@ -10,11 +10,11 @@ from social_force_nav.core.distances import is_clear
 from social_force_nav.core.fields import Field
 from social_force_nav.core.geometry import Pose, Segment
 from social_force_nav.core.guidance import Guide, trace_route
+from social_force_nav.datatypes.command import Status
 from social_force_nav.planning.clutter import cells_of
 from social_force_nav.planning.goal import Target
 from social_force_nav.planning.tolls import Berths, Hindrances, tolls_over
 from social_force_nav.planning.watchdog import Halt
-from social_force_nav.datatypes.command import Status
 from social_force_nav.world.lattice import STEP, indices_at, points_at
 from social_force_nav.world.march import March
 from social_force_nav.world.world import OUTSKIRTS, World
@@ -73,7 +73,11 @@ class Router:
             self._next = self._survey(pose, target, hindrances, berths, is_blocked=False)
         if self._next is not None and self._advance(self._next, pose):
             done, self._next = self._next, None
-            if self._cost(done, pose) == math.inf and len(hindrances.obstacles) and not done.is_blocked:
+            if (
+                self._cost(done, pose) == math.inf
+                and len(hindrances.obstacles)
+                and not done.is_blocked
+            ):
                 self._next = self._survey(pose, target, done.hindrances, berths, is_blocked=True)
             else:
                 self._current = done
@@ -93,7 +97,9 @@ class Router:
     ) -> bool:
         line = Segment(pose.x, pose.y, *target.point)
         # A start or a goal beside a wall is no reason to leave the straight line.
-        room = min(berths.walls.far - 0.1, *(self._world.clearance([pose[:2], target.point]) - 0.02))
+        room = min(
+            berths.walls.far - 0.1, *(self._world.clearance([pose[:2], target.point]) - 0.02)
+        )
         return (
             room > berths.squeeze.far
             and is_clear(line, self._world.tree, hindrances.obstacles, room)
@@ -155,6 +161,7 @@ class Router:
 
     def _advance(self, survey: _Survey, pose: Pose) -> bool:
         """March on if the robot's surroundings are still open; returns whether they are done."""
+
         def is_done() -> bool:
             return survey.march.horizon >= self._cost(survey, pose) + OVERSHOOT
 
@@ -174,13 +181,19 @@ class Router:
 
     def _why_unreachable(self, pose: Pose, target: Target, berths: Berths) -> str:
         at_robot, at_goal = self._world.clearance([pose[:2], target.point])
-        goal = "the {} ({:.2f}, {:.2f})".format("path at" if target.beyond else "goal", *target.point)
+        goal = "the {} ({:.2f}, {:.2f})".format(
+            "path at" if target.beyond else "goal", *target.point
+        )
         if at_goal <= 0:
             return f"{goal} is inside an obstacle or off the map"
         if at_goal < berths.least:
-            return f"{goal} is {at_goal:.2f} m from a wall, and the robot needs {berths.least:.2f} m"
+            return (
+                f"{goal} is {at_goal:.2f} m from a wall, and the robot needs {berths.least:.2f} m"
+            )
         if at_robot <= 0:
-            return f"the robot, at ({pose.x:.2f}, {pose.y:.2f}), is inside an obstacle or off the map"
+            return (
+                f"the robot, at ({pose.x:.2f}, {pose.y:.2f}), is inside an obstacle or off the map"
+            )
         within = "" if target.lane is None else f" within {target.max_deviation:g} m of the path"
         return f"no way to {goal}{within} is {2 * berths.least:.2f} m wide, as the robot needs"
 

@@ -55,7 +55,9 @@ class SafetyCheck:
         near = Surroundings(segments, np.full((len(segments), 1), margin), views, self._outline.rim)
         objection = ""
         for command in self._tamer_versions(wanted, start.twist, limits):
-            verdict = check_stop(self._outline.body, start.pose, command, self._period, limits, near)
+            verdict = check_stop(
+                self._outline.body, start.pose, command, self._period, limits, near
+            )
             if verdict == CLEAR:
                 return command, objection
             objection = objection or OBJECTIONS[verdict]

@@ -88,7 +88,9 @@ class Senses:
                 self.given_points = checks.points(POINTS, points)
                 self._watchdog.feed(POINTS, None, time)
 
-    def take_scans(self, time: float, scans: Scans | None, settings: PlannerSettings) -> list[Sweep]:
+    def take_scans(
+        self, time: float, scans: Scans | None, settings: PlannerSettings
+    ) -> list[Sweep]:
         """Returns the sweeps that are new."""
         if scans is None or self.odometry is None:
             return []

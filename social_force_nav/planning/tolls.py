@@ -39,7 +39,9 @@ def tolls_over(clearance: Field, target: Target, hindrances: Hindrances, berths:
     obstacles = clearance._replace(values=clearance.values.copy())
     draw_distances(obstacles, as_segments(hindrances.obstacles), berths.walls.far)
     # On a coarse lattice, nodes on the two sides of a thin wall must not both be open.
-    add_tolls(tolls, obstacles.values, berths.walls._replace(near=max(berths.least, 0.51 * tolls.step)))
+    add_tolls(
+        tolls, obstacles.values, berths.walls._replace(near=max(berths.least, 0.51 * tolls.step))
+    )
     add_tolls(tolls, obstacles.values, berths.squeeze)
     if len(hindrances.bystanders):
         people = _filled(clearance, np.inf)

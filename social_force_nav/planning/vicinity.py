@@ -44,7 +44,9 @@ class Vicinity:
             self._points = points
             self._clearance = self._walls._replace(values=self._walls.values.copy())
             draw_distances(self._clearance, as_segments(points), self._sight)
-        return Obstacles(self._clearance, self._sight, self._outline.discs, self._outline.body.reach)
+        return Obstacles(
+            self._clearance, self._sight, self._outline.discs, self._outline.body.reach
+        )
 
     def _draw_walls(self, pose: Pose) -> Field:
         side = round(2 * HALF_SIDE / STEP) + 1
