@@ -38,6 +38,10 @@ class Replay:
         self.time += duration
 
     @property
+    def finished(self) -> bool:
+        return bool(self._start + self.time > self._vanish.max())
+
+    @property
     def people(self) -> People:
         recording, now = self._recording, self._start + self.time
         here = (self._appear <= now + _ROUNDING) & (now - _ROUNDING <= self._vanish)

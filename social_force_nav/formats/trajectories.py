@@ -74,7 +74,7 @@ def read_trajectories(
 
 def _split(lines: Iterable[str]) -> tuple[list[str], NDArray[np.float64]]:
     """The lines above the numbers, in lower case, and the numbers."""
-    header = []
+    header: list[str] = []
     numbered = enumerate(lines, 1)
     for number, line in numbered:
         if _NUMERIC_ROW.match(line) and len(re.findall(r"[-+\d.eE]+", line)) >= 4:

@@ -1,0 +1,126 @@
+"""A point, a box or a polygon, as scenarios write them."""
+
+import math
+import reprlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.datatypes.checks import MAX_MAGNITUDE
+from social_force_nav.world.world import World
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Area:
+    """A polygon or, with one corner, a point. Only a point has a heading; NaN is none."""
+
+    corners: tuple[Point, ...]
+    heading: float = math.nan
+
+    @classmethod
+    def parse(cls, value: Any) -> "Area":
+        """From [x, y], [x, y, heading], [left, bottom, right, top] or three or more corners."""
+        if isinstance(value, Area):
+            return value
+        if is_nested(value) and len(value) >= 3:
+            return cls(parse_points(value))
+        match _numbers(value):
+            case [x, y]:
+                return cls(((x, y),))
+            case [x, y, heading] if abs(heading) <= math.tau + 0.01:
+                return cls(((x, y),), heading)
+            case [_, _, heading]:
+                raise ValueError(f"the heading is {heading:g}, but must be in radians, within ±2π")
+            case [left, bottom, right, top] if left < right and bottom < top:
+                return cls(((left, bottom), (right, bottom), (right, top), (left, top)))
+        raise ValueError(
+            f"{_shown(value)} is not a point [x, y], a box [left, bottom, right, top] "
+            "or a polygon of three or more points"
+        )
+
+    @classmethod
+    def around(cls, points: NDArray[np.float64], margin: float) -> "Area":
+        return cls.parse([*points.min(axis=0) - margin, *points.max(axis=0) + margin])
+
+    @property
+    def is_point(self) -> bool:
+        return len(self.corners) == 1
+
+    @cached_property
+    def bounds(self) -> NDArray[np.float64]:
+        """The lower-left and upper-right corners."""
+        return np.array([np.min(self.corners, axis=0), np.max(self.corners, axis=0)])
+
+    @property
+    def size(self) -> float:
+        """In m²."""
+        x, y = (self.corners - self.bounds[0]).T
+        return abs(float(x @ np.roll(y, -1) - y @ np.roll(x, -1))) / 2
+
+    def depth(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How far each point lies inside the polygon; negative outside."""
+        return -self._solid.clearance(points)
+
+    def contains(self, points: NDArray[np.float64]) -> NDArray[np.bool_]:
+        (left, bottom), (right, top), (x, y) = *self.bounds, points.T
+        inside = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+        if inside.any():
+            inside[inside] = self.depth(points[inside]) >= 0
+        return inside
+
+    def lattice(self, spacing: float) -> NDArray[np.float64]:
+        """(n, 2): the nodes of a hexagonal lattice, centred on the polygon, that lie in it."""
+        steps = spacing * np.array([1.0, math.sqrt(0.75)])
+        reach = np.ceil(np.ptp(self.bounds, axis=0) / (2 * steps)).astype(int)
+        rows, columns = np.mgrid[-reach[1] : reach[1] + 1, -reach[0] : reach[0] + 1].reshape(2, -1)
+        nodes = self.bounds.mean(axis=0) + np.column_stack([columns + rows % 2 / 2, rows]) * steps
+        return nodes[self.contains(nodes)]
+
+    def spacing_for(self, nodes: int) -> float:
+        """The spacing at which a lattice over the bounds has about that many nodes."""
+        width, height = np.ptp(self.bounds, axis=0)
+        return max(math.sqrt(width * height / nodes), (width + height) / nodes)
+
+    @cached_property
+    def _solid(self) -> World:
+        return World(polygons=[self.corners])
+
+    def __str__(self) -> str:
+        low, high = map(point_text, self.bounds)
+        return low if self.is_point else f"from {low} to {high}"
+
+
+def point_text(point: Any) -> str:
+    return f"({round(float(point[0]), 2)}, {round(float(point[1]), 2)})"
+
+
+def is_nested(value: Any) -> bool:
+    return isinstance(value, list | tuple) and any(isinstance(item, list | tuple) for item in value)
+
+
+def parse_points(value: Any) -> tuple[Point, ...]:
+    """From a list of [x, y], or from one alone."""
+    points = []
+    for item in value if is_nested(value) else [value]:
+        if len(numbers := _numbers(item)) != 2:
+            raise ValueError(f"{_shown(item)} is not a point [x, y]")
+        points.append((numbers[0], numbers[1]))
+    return tuple(points)
+
+
+def _numbers(value: Any) -> list[float]:
+    """Empty unless the value is a flat list of finite numbers."""
+    try:
+        numbers = [float(item) for item in value] if isinstance(value, list | tuple) else []
+    except (TypeError, ValueError):
+        return []
+    return numbers if all(abs(number) <= MAX_MAGNITUDE for number in numbers) else []
+
+
+def _shown(value: Any) -> str:
+    return reprlib.repr(value).replace("'", "")

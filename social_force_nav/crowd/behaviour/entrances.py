@@ -1,0 +1,134 @@
+"""Put people on the floor: those who are there at the start, and those whom sources bring."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.crowd.behaviour.itineraries import Itineraries
+from social_force_nav.crowd.behaviour.room import Room
+from social_force_nav.crowd.behaviour.script import MAX_PEOPLE, Role
+from social_force_nav.crowd.behaviour.walkers import lengths
+from social_force_nav.datatypes.people import People
+
+SOURCE_REACH = 1.0  # m round a source that is a point
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+
+class Parties(NamedTuple):
+    """Newcomers of one role."""
+
+    role: int
+    sizes: NDArray[np.intp]
+    positions: NDArray[np.float64]  # of each member
+    offsets: NDArray[np.float64]  # of each member from the middle of their party
+
+
+class Entrances:
+    def __init__(self, itineraries: Itineraries, random: np.random.Generator) -> None:
+        self._site, self._starts = itineraries.site, itineraries.starts
+        self._roles, self._random = itineraries.script.people, random
+        self._sources = {
+            index: _Source(role, random) for index, role in enumerate(self._roles) if role.rate
+        }
+
+    @property
+    def exhausted(self) -> bool:
+        return not any(source.left for source in self._sources.values())
+
+    def due(self, time: float) -> bool:
+        """Whether anybody wants to come in by now."""
+        return sum(source.muster(time) for source in self._sources.values()) > 0
+
+    def opening(self, robots: People | None) -> list[Parties]:
+        """Those at the start, in the script's order. Exact points are served first."""
+        placed: dict[int, Parties] = {}
+        present = [index for index, role in enumerate(self._roles) if role.head_count]
+        for index in present:
+            if self._starts[index].area.is_point and self._roles[index].head_count == 1:
+                point = np.array(self._starts[index].area.corners)
+                placed[index] = Parties(index, np.ones(1, np.intp), point, np.zeros((1, 2)))
+        taken = np.concatenate([np.empty((0, 2)), *(one.positions for one in placed.values())])
+        others = [index for index in present if index not in placed]
+        for index in sorted(others, key=lambda index: self._starts[index].area.size or math.inf):
+            role = self._roles[index]
+            sizes = _party_sizes(role, role.head_count, self._random)
+            placed[index] = parties = self._place(index, sizes, taken, robots)
+            if len(parties.sizes) < len(sizes):
+                raise ValueError(
+                    f"people[{index}].count is {role.head_count:,}, but only "
+                    f"{parties.sizes.sum():,} fit at their start, {self._starts[index].area}; "
+                    "give them more room or lower the count"
+                )
+            taken = np.concatenate([taken, parties.positions])
+        return [placed[index] for index in present]
+
+    def arrivals(self, taken: NDArray[np.float64], robots: People | None) -> list[Parties]:
+        """Those who are due and find room. The rest stay due."""
+        arrivals = []
+        for index, source in self._sources.items():
+            if source.waiting and len(taken) < MAX_PEOPLE:
+                parties = self._place(index, np.array(source.waiting), taken, robots)
+                if len(parties.sizes):
+                    source.admit(len(parties.sizes))
+                    arrivals.append(parties)
+                    taken = np.concatenate([taken, parties.positions])
+        return arrivals
+
+    def _place(
+        self, index: int, sizes: NDArray[np.intp], taken: NDArray[np.float64], robots: People | None
+    ) -> Parties:
+        """As many of the parties as fit, each as one disc."""
+        role, start = self._roles[index], self._starts[index]
+        body = role.radius[1] if role.radius else self._site.radius
+        formations = {size: _formation(size, body) for size in np.unique(sizes)}
+        radius = body + max(lengths(formation).max() for formation in formations.values())
+        room = Room(self._site, start.area, start.region, radius, taken, robots)
+        if start.area.is_point:
+            middles = room.gather(len(sizes), SOURCE_REACH if role.rate else math.inf)
+        else:
+            middles = room.scatter(len(sizes), self._random)
+        sizes = sizes[: len(middles)]
+        offsets = np.concatenate([np.empty((0, 2)), *(formations[size] for size in sizes)])
+        return Parties(index, sizes, np.repeat(middles, sizes, axis=0) + offsets, offsets)
+
+
+class _Source:
+    """A Poisson stream of parties, who wait outside while there is no room."""
+
+    MAX_WAITING = 200
+
+    def __init__(self, role: Role, random: np.random.Generator) -> None:
+        self.left = math.inf if role.count is None else role.count
+        self._role, self._random = role, random
+        self._interval = sum(role.group) / 2 / (role.rate or math.inf)
+        self._next = random.uniform(*role.delay)
+        self.waiting: list[int] = []  # the sizes of the parties
+
+    def muster(self, time: float) -> int:
+        """Let those who are due join the waiting; returns how many parties wait."""
+        while self._next <= time and len(self.waiting) < self.MAX_WAITING:
+            if not (unborn := self.left - sum(self.waiting)):
+                break
+            self.waiting.append(int(min(_party_sizes(self._role, 50, self._random)[0], unborn)))
+            self._next += self._random.exponential(self._interval)
+        return len(self.waiting)
+
+    def admit(self, parties: int) -> None:
+        self.left -= sum(self.waiting[:parties])
+        del self.waiting[:parties]
+
+
+def _party_sizes(role: Role, count: int, random: np.random.Generator) -> NDArray[np.intp]:
+    """They add up to `count`, so the last may be small."""
+    totals = np.cumsum(random.integers(int(role.group[0]), int(role.group[1]) + 1, count))
+    return np.diff(totals[totals < count], prepend=0, append=count)
+
+
+def _formation(size: int, radius: float) -> NDArray[np.float64]:
+    """Offsets that lie as a sunflower's seeds do: compact and evenly spaced, at any size."""
+    ranks = np.arange(size)
+    seeds = max(0.42, 1.4 * radius) * np.sqrt(ranks + 0.5) * np.exp(1j * GOLDEN_ANGLE * ranks)
+    seeds -= seeds.mean()
+    return np.column_stack([seeds.real, seeds.imag])

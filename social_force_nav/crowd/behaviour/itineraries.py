@@ -1,0 +1,169 @@
+"""A script, checked against its site and laid out in tables that any seed can use."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.crowd.behaviour.area import Area
+from social_force_nav.crowd.behaviour.script import ANYWHERE, Place, Role, Script, Stop
+from social_force_nav.crowd.behaviour.site import Site
+from social_force_nav.world.files import suggestion
+from social_force_nav.world.floor import NOWHERE
+
+NONE = -1
+EXIT_DEPTH = 0.4  # m that people aim into an exit's area, so as not to stop short of it
+SPOTS_PER_PERSON = 4
+
+STOP = np.dtype(
+    [
+        ("first_spot", int),
+        ("spots", int),
+        ("tolerance", float),
+        ("wait", float, 2),
+        ("heading", float),
+        ("next", int),  # the stop that follows, or the first of `choices` to pick from
+        ("choices", int),  # 0 at the end of a route
+        ("queue", int),  # an index into `places`, or NONE
+        ("exit", int),  # likewise
+    ]
+)
+
+
+class Start(NamedTuple):
+    area: Area
+    region: int
+    stop: int  # at which they wait out their delay
+
+
+class Itineraries:
+    """Raises ValueError for an unknown name, a point in a wall or a stop out of reach."""
+
+    def __init__(self, script: Script, site: Site) -> None:
+        self.script, self.site = script, site
+        self.places = list(script.places.values())
+        self._numbers = {name: number for number, name in enumerate(script.places)}
+        self.areas = [self.area(name, "") for name in script.places]
+        self._stops: list[tuple] = []
+        self._spots = [np.zeros((1, 2))]
+        self._spot_count = 1
+        self._spans: dict[tuple, tuple[int, int]] = {}
+        self._ways_out: dict[tuple[str | None, int], list[int]] = {}
+        self.starts: list[Start] = []
+        self.escapes: list[list[int]] = []  # for each role, the exit stops that it may flee to
+        for index, role in enumerate(script.people):
+            self._add_role(role, f"people[{index}]")
+        self.stops = np.array(self._stops, STOP)
+        self.spots = np.concatenate(self._spots)
+        self.beacons = {
+            number: self._beacons(name)
+            for name, number in self._numbers.items()
+            if self.places[number].attracts
+        }
+
+    def spots_of(self, stop: int) -> NDArray[np.float64]:
+        first = self.stops["first_spot"][stop]
+        return self.spots[first : first + self.stops["spots"][stop]]
+
+    def area(self, where: str | Area, label: str) -> Area:
+        if isinstance(where, Area):
+            return where
+        if where == ANYWHERE:
+            return self.site.anywhere
+        if where not in self._numbers:
+            hint = suggestion(where, [*self._numbers, ANYWHERE])
+            raise ValueError(f"{label} is {where}, but places has no such name; {hint}")
+        return self.area(self.script.places[where].at, label)
+
+    def _add_role(self, role: Role, label: str) -> None:
+        stops = {f"{label}.{key}": stop for key, stop in role.stops.items()}
+        wheres = {f"{label}.start": role.start} | {key: stop.at for key, stop in stops.items()}
+        areas = {key: self.area(where, key) for key, where in wheres.items()}
+        region = self.site.shared_region(list(areas.values()))
+        start, *visited = (
+            self.site.usable(area, region, _named(key, wheres[key])) for key, area in areas.items()
+        )
+        own, first = len(self._stops), len(self._stops) + 1
+        choices = len(stops) if role.wander else min(len(stops), 1)
+        delay = (0.0, 0.0) if role.rate else role.delay
+        self.starts.append(Start(start, region, own))
+        self._stops.append((0, 1, 0.0, delay, start.heading, first, choices, NONE, NONE))
+        for index, ((key, stop), area) in enumerate(zip(stops.items(), visited, strict=True)):
+            is_last = index == len(stops) - 1 and not role.wander
+            following = first if role.wander or is_last else first + index + 1
+            onward = 0 if is_last and not role.loop else choices
+            self._add_stop(stop, area, region, role, following, onward)
+            *_, queue, way_out = self._stops[-1]
+            if queue != NONE and way_out == NONE and not onward:
+                raise ValueError(f"{key} is a queue, which they would block; add a stop after it")
+            if way_out != NONE and role.route and not is_last:
+                raise ValueError(f"{key} is an exit, so nobody would go on; make it the last stop")
+        self.escapes.append(self._exits_for(role, region, label))
+
+    def _add_stop(
+        self, stop: Stop, area: Area, region: int, role: Role, following: int, choices: int
+    ) -> None:
+        number = self._numbers.get(stop.at, NONE) if isinstance(stop.at, str) else NONE
+        place = _PLAIN if number == NONE else self.places[number]
+        wait = stop.wait or place.wait or ((0.0, 0.0) if place.exit else role.wait)
+        tolerance = (stop if "tolerance" in stop.model_fields_set else place).tolerance
+        self._stops.append(
+            (
+                *self._spot_span(area, region, SPOTS_PER_PERSON * role.head_count, place.exit),
+                tolerance,
+                wait,
+                area.heading,
+                following,
+                choices,
+                number if place.queue else NONE,
+                number if place.exit else NONE,
+            )
+        )
+
+    def _spot_span(self, area: Area, region: int, wanted: int, is_exit: bool) -> tuple[int, int]:
+        """The first of the area's spots and their number. Stops at one area share them."""
+        key = (area.corners, region, is_exit, 0 if area.is_point or is_exit else wanted // 1000)
+        if key not in self._spans:
+            spots = self.site.spots(area, region, 0 if is_exit else wanted)
+            if is_exit and not area.is_point:
+                depths = area.depth(spots)
+                spots = spots[depths >= min(EXIT_DEPTH, 0.7 * depths.max())]
+            self._spans[key] = self._spot_count, len(spots)
+            self._spots.append(spots)
+            self._spot_count += len(spots)
+        return self._spans[key]
+
+    def _beacons(self, name: str) -> NDArray[np.float64]:
+        """The points by which a place catches the eye."""
+        area = self.area(name, "")
+        region = self.site.shared_region([area])
+        return self.site.spots(self.site.usable(area, region, f"places.{name}"), region)
+
+    def _exits_for(self, role: Role, region: int, label: str) -> list[int]:
+        exits = [name for name, place in self.script.places.items() if place.exit]
+        if role.exit is not None and role.exit not in exits:
+            hint = suggestion(role.exit, exits)
+            raise ValueError(f"{label}.exit is {role.exit}, but no such place is an exit; {hint}")
+        if self.script.evacuation is None:
+            if role.exit is not None:
+                raise ValueError(f"{label}.exit needs an evacuation; or write `goal: {role.exit}`")
+            return []
+        if (role.exit, region) not in self._ways_out:
+            first = len(self._stops)
+            for name in [role.exit] if role.exit else exits:
+                area = self.area(name, label)
+                if role.exit or self.site.region_of(area) == NOWHERE:
+                    area = self.site.usable(area, region, f"places.{name}")
+                if self.site.reaches(area, region):
+                    self._add_stop(Stop(at=name), area, region, role, NONE, 0)
+            if len(self._stops) == first:
+                raise ValueError(f"{label} can reach no exit; add a place with `exit: true`")
+            self._ways_out[role.exit, region] = list(range(first, len(self._stops)))
+        return self._ways_out[role.exit, region]
+
+
+_PLAIN = Place(at=Area(((0.0, 0.0),)))
+
+
+def _named(label: str, where: str | Area) -> str:
+    return f"{label}: {where}" if isinstance(where, str) else label

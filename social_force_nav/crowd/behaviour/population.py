@@ -1,0 +1,173 @@
+"""A crowd that follows a script."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.crowd.behaviour.attention import Attention
+from social_force_nav.crowd.behaviour.attitudes import Attitudes
+from social_force_nav.crowd.behaviour.attractions import Attractions
+from social_force_nav.crowd.behaviour.entrances import Entrances, Parties
+from social_force_nav.crowd.behaviour.exits import Exits
+from social_force_nav.crowd.behaviour.itineraries import Itineraries
+from social_force_nav.crowd.behaviour.queues import Queues
+from social_force_nav.crowd.behaviour.routes import HOLD, Routes
+from social_force_nav.crowd.behaviour.walkers import NO_FOCUS, Moment, Orders, Walkers, lengths
+from social_force_nav.crowd.crowd import Crowd
+from social_force_nav.crowd.newcomers import MAX_SPEED
+from social_force_nav.crowd.replay import Replay
+from social_force_nav.datatypes.people import UNKNOWN, People
+
+DECISION_PERIOD = 0.1  # s
+ROUNDING = 1e-6  # s
+REPLAY_IDS = 10_000_000  # the first recording's people count from here, the second's from twice it
+
+
+class Population:
+    """Simulated people and, after them in `people`, replayed ones. `others` are robots."""
+
+    def __init__(
+        self,
+        itineraries: Itineraries,
+        *,
+        model: str,
+        passing_side: Literal["right", "left"] = "right",
+        replays: Sequence[Replay] = (),
+        robots: People | None = None,
+        seed: int = 0,
+    ) -> None:
+        random, bodies = np.random.default_rng([seed, 3]), np.random.default_rng([seed, 4])
+        world = itineraries.site.world
+        self.crowd = Crowd([], [], world=world, model=model, passing_side=passing_side, seed=bodies)
+        self._walkers = walkers = Walkers(random)
+        self._routes = Routes(itineraries, walkers)
+        self._queues = Queues(itineraries, walkers)
+        self._attention = Attention(itineraries, walkers)
+        self._attractions = Attractions(itineraries, walkers, self._attention)
+        self._attitudes = Attitudes(itineraries, walkers, self._attention)
+        self.entrances = Entrances(itineraries, random)
+        self.exits = Exits(itineraries, walkers, self._routes)
+        self._itineraries, self._replays, self._random = itineraries, replays, random
+        self._parties = 0
+        self._decided = -DECISION_PERIOD
+        self._snapshot: People | None = None
+        self._admit(self.entrances.opening(robots))
+
+    @property
+    def people(self) -> People:
+        simulated = self._simulated()
+        return _joined([simulated, *self._replayed()]) if self._replays else simulated
+
+    @property
+    def finished(self) -> bool:
+        """Whether nothing is left to happen: all have left, or are at the end of their routes."""
+        if self._itineraries.script.evacuation is not None:
+            return self.exits.alarmed and not len(self.crowd)
+        replayed = all(replay.finished for replay in self._replays)
+        return replayed and self.entrances.exhausted and self._routes.finished
+
+    def step(self, duration: float, *, others: People | None = None) -> None:
+        parts = max(math.ceil(duration / DECISION_PERIOD - ROUNDING), 1)
+        for _ in range(parts):
+            if self.crowd.time >= self._decided + DECISION_PERIOD - ROUNDING:
+                self._decide(others)
+            felt = [*self._replayed(), *([] if others is None else [others])]
+            self.crowd.step(duration / parts, others=_joined(felt) if self._replays else others)
+            self._snapshot = None
+            for replay in self._replays:
+                replay.step(duration / parts)
+
+    def _decide(self, robots: People | None) -> None:
+        time = self.crowd.time + ROUNDING
+        elapsed, self._decided = self.crowd.time - self._decided, self.crowd.time
+        if len(leavers := self.exits.leavers(time, elapsed)):
+            self.crowd.remove(leavers)
+            self._walkers.remove(leavers)
+            self._snapshot = None
+        if not self.exits.alarmed and self.entrances.due(time):
+            self._admit(self.entrances.arrivals(self.people.positions, robots))
+
+        people = self._simulated()
+        now = Moment(time, elapsed, people.positions, people.velocities, people.headings)
+        self.exits.evacuate(now)
+        self._attention.release(time)
+        self._routes.advance(now, self._queues.line_up(now) & (self._walkers.focus == NO_FOCUS))
+        orders = self._routes.orders()
+        self._queues.face_ahead(orders)
+        self._attractions.steer(now, orders)
+        self._attitudes.steer(now, robots, orders)
+        self._issue(orders, now)
+
+    def _issue(self, orders: Orders, now: Moment) -> None:
+        """Tell the crowd what has changed."""
+        crowd, walkers = self.crowd, self._walkers
+        # Who has come to rest behind others, short of a stop, tries again once a second.
+        retry = crowd.arrived & walkers.walking if now.time % 1 < now.elapsed else False
+        if len(rows := np.flatnonzero((lengths(orders.goals - crowd.goals) > 0) | retry)):
+            crowd.set_goals(rows, orders.goals[rows], tolerance=HOLD)
+        speeds = np.minimum(orders.speeds, MAX_SPEED)
+        if len(rows := np.flatnonzero(speeds != crowd.speeds)):
+            crowd.set_speeds(rows, speeds[rows])
+        looking = ~np.isnan(orders.looks[:, 0])
+        if len(rows := np.flatnonzero(walkers.looking & ~looking)):
+            crowd.face(rows, None)
+        if len(rows := np.flatnonzero(looking)):
+            crowd.face(rows, orders.looks[rows])
+        walkers.looking = looking
+
+    def _admit(self, arrivals: list[Parties]) -> None:
+        if not arrivals:
+            return
+        walkers, script, starts = self._walkers, self._itineraries.script, self._itineraries.starts
+        sizes = np.concatenate([parties.sizes for parties in arrivals])
+        positions = np.concatenate([parties.positions for parties in arrivals])
+        offsets = np.concatenate([parties.offsets for parties in arrivals])
+
+        def each(values: list) -> NDArray:
+            return np.repeat(values, [len(parties.positions) for parties in arrivals], axis=0)
+
+        numbers = [parties.role for parties in arrivals]
+        roles, unset = [script.people[number] for number in numbers], (np.nan, np.nan)
+        rows = walkers.add(
+            len(positions),
+            role=each(numbers),
+            party=self._parties + np.repeat(np.arange(len(sizes)), sizes),
+            stop=each([starts[number].stop for number in numbers]),
+            offset=offsets,
+            goal=positions,
+            middle=positions - offsets,
+        )
+        self._parties += len(sizes)
+        self._routes.begin(rows, self.crowd.time)
+        low, high = each([role.radius or unset for role in roles]).T
+        self.crowd.add(
+            positions,
+            walkers.goal[rows],
+            speeds=walkers.draw(rows, each([role.speed or unset for role in roles])),
+            radii=low + (high - low) * self._random.random(len(rows)),
+            headings=each([starts[number].area.heading for number in numbers]),
+            groups=np.where(walkers.grouped[rows], walkers.party[rows], UNKNOWN),
+        )
+        walkers.pace[rows] = self.crowd.speeds[walkers.leader[rows]]
+        self.crowd.set_heed(rows, self._attitudes.heed(rows))
+        self._snapshot = None
+
+    def _simulated(self) -> People:
+        if self._snapshot is None:
+            self._snapshot = self.crowd.people
+        return self._snapshot
+
+    def _replayed(self) -> list[People]:
+        replayed = [replay.people for replay in self._replays]
+        for number, people in enumerate(replayed, 1):
+            people.ids += number * REPLAY_IDS
+        return replayed
+
+
+def _joined(parts: list[People]) -> People:
+    fields = ("positions", "velocities", "radii", "ids", "headings", "groups")
+    joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in fields}
+    return People(**joined, stamp=parts[0].stamp)

@@ -1,0 +1,139 @@
+"""From stop to stop: setting off, arriving and waiting."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from social_force_nav.crowd.behaviour.itineraries import NONE, Itineraries
+from social_force_nav.crowd.behaviour.walkers import (
+    NO_FOCUS,
+    Mask,
+    Moment,
+    Orders,
+    Rows,
+    Walkers,
+    directions,
+    lengths,
+)
+
+HOLD = 0.2  # m from their goal within which people stand
+NEAR = 0.6  # m; who arrives from farther off stays there, rather than walk on to the very spot
+STRAGGLE = 1.0  # m that the others may be behind when their party arrives
+# Someone who makes no headway settles for less: this much farther off each second, up to a limit
+# that grows with the number who stand round the spot already.
+YIELDING = 0.3  # m/s
+SETTLING_DISTANCE, SETTLING_PER_ROOT = 1.2, 0.4  # m
+PATIENCE = 1.5  # s for which someone who has arrived tries to get to the very spot
+NO_HEADWAY = 0.3  # of their pace
+
+
+class Routes:
+    def __init__(self, itineraries: Itineraries, walkers: Walkers) -> None:
+        self._itineraries, self._walkers = itineraries, walkers
+        self._stops, self._site = itineraries.stops, itineraries.site
+        self._goes_on = (self._stops["choices"] > 0) & (self._stops["exit"] == NONE)
+        self._spot_tree = cache(lambda stop: KDTree(itineraries.spots_of(stop)))
+
+    @property
+    def finished(self) -> bool:
+        """Whether everybody is at the end of their route."""
+        walkers, stops = self._walkers, self._stops
+        at_end = (stops["choices"] == 0) & (stops["exit"] == NONE)
+        return bool((at_end[walkers.stop] & ~walkers.walking).all())
+
+    def begin(self, rows: Rows, time: float) -> None:
+        """Start newcomers, whose goals are where they stand, on their delay or on their way."""
+        self._stay(rows, time)
+        self._move_on(time, self._walkers.goal.copy())
+
+    def send(self, rows: Rows, stops: Rows, positions: NDArray[np.float64]) -> None:
+        """Set off for a random spot of each stop or, if it is an exit, for the nearest."""
+        walkers, table = self._walkers, self._stops[stops]
+        choices = (walkers.chance(rows) * table["spots"]).astype(int)
+        for stop in np.unique(stops[(table["exit"] != NONE) & (table["spots"] > 1)]):
+            bound = stops == stop
+            choices[bound] = self._spot_tree(stop).query(positions[rows[bound]])[1]
+        walkers.stop[rows], walkers.spot[rows] = stops, table["first_spot"] + choices
+        walkers.goal[rows] = walkers.middle[rows] = self._itineraries.spots[walkers.spot[rows]]
+        walkers.walking[rows], walkers.stalled[rows] = True, 0.0
+        walkers.until[rows] = walkers.ticket[rows] = np.inf
+        walkers.considered[rows] = NO_FOCUS
+        self._spread(rows[walkers.grouped[rows] & (table["exit"] == NONE)])
+
+    def advance(self, now: Moment, may_arrive: Mask) -> None:
+        walkers = self._walkers
+        distances = lengths(walkers.goal - now.positions)
+        slow = lengths(now.velocities) < NO_HEADWAY * walkers.pace
+        stalling = slow & (distances > HOLD) & may_arrive & (walkers.pace > 0)
+        walkers.stalled += np.where(stalling, now.elapsed, -now.elapsed)
+        np.maximum(walkers.stalled, 0.0, out=walkers.stalled)
+
+        if len(rows := np.flatnonzero(self._arriving(now, distances, may_arrive))):
+            self._stay(rows, now.time)
+            far = distances[rows] > NEAR + STRAGGLE * ~walkers.leads[rows]
+            walkers.goal[rows[far]] = now.positions[rows[far]]
+        settled = ~walkers.walking & (walkers.stalled > PATIENCE)
+        walkers.goal[settled] = now.positions[settled]
+
+        self._move_on(now.time, now.positions)
+
+    def orders(self) -> Orders:
+        """Those at a stop face its heading, or else the middle of their group."""
+        walkers = self._walkers
+        looks = np.full((len(walkers), 2), np.nan)
+        talking = np.flatnonzero(~walkers.walking & walkers.grouped)
+        looks[talking] = walkers.middle[talking]
+        headings = self._stops["heading"][walkers.stop]
+        turned = np.flatnonzero(~walkers.walking & ~np.isnan(headings))
+        looks[turned] = walkers.goal[turned] + 100 * directions(headings[turned])
+        return Orders(walkers.goal.copy(), walkers.pace.copy(), looks)
+
+    def _stay(self, rows: Rows, time: float) -> None:
+        walkers = self._walkers
+        walkers.walking[rows], walkers.stalled[rows] = False, 0.0
+        walkers.until[rows] = time + walkers.draw(rows, self._stops["wait"][walkers.stop[rows]])
+
+    def _move_on(self, time: float, positions: NDArray[np.float64]) -> None:
+        walkers = self._walkers
+        if len(rows := np.flatnonzero((walkers.until <= time) & self._goes_on[walkers.stop])):
+            self.send(rows, self._following(rows), positions)
+
+    def _spread(self, rows: Rows) -> None:
+        """Give the members of groups goals of their own, closer together where a wall is near."""
+        if len(rows):
+            walkers = self._walkers
+            room = np.maximum(self._site.world.clearance(walkers.goal[rows]) - self._site.radius, 0)
+            offsets = walkers.offset[rows]
+            shares = np.minimum(room / np.maximum(lengths(offsets), 1e-9), 1.0)
+            walkers.goal[rows] += offsets * shares[:, None]
+
+    def _following(self, rows: Rows) -> Rows:
+        """The next stop; a wanderer with a choice does not pick the present one again."""
+        present = self._walkers.stop[rows]
+        first, choices = self._stops["next"][present], self._stops["choices"][present]
+        is_one = (choices > 1) & (present >= first)
+        picks = first + (self._walkers.chance(rows) * (choices - is_one)).astype(int)
+        return picks + (is_one & (picks >= present))
+
+    def _arriving(self, now: Moment, distances: NDArray[np.float64], may_arrive: Mask) -> Mask:
+        walkers = self._walkers
+        exits = self._stops["exit"][walkers.stop]
+        leaving = (exits != NONE) & (self._stops["queue"][walkers.stop] == NONE)
+        reach = self._stops["tolerance"][walkers.stop] + STRAGGLE * (~walkers.leads & ~leaving)
+        if len(stalled := np.flatnonzero((walkers.stalled > 0) & walkers.walking & ~leaving)):
+            standing = np.bincount(walkers.spot, ~walkers.walking)[walkers.spot[stalled]]
+            limit = SETTLING_DISTANCE + SETTLING_PER_ROOT * np.sqrt(standing)
+            reach[stalled] += np.minimum(YIELDING * walkers.stalled[stalled], limit)
+        there = (distances <= reach) & walkers.walking & may_arrive
+        if len(doubtful := np.flatnonzero(there & (distances > 2 * self._site.radius))):
+            there[doubtful] = self._site.in_sight(now.positions[doubtful], walkers.goal[doubtful])
+        if not leaving.any():
+            return walkers.whole_party(there)
+        for number in np.flatnonzero(np.bincount(exits[leaving])):
+            area = self._itineraries.areas[number]
+            if not area.is_point:
+                rows = np.flatnonzero(leaving & (exits == number) & walkers.walking)
+                there[rows] = area.contains(now.positions[rows]) | (distances[rows] <= 1.2 * HOLD)
+        return np.where(leaving, there, walkers.whole_party(there))

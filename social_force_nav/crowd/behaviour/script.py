@@ -1,0 +1,202 @@
+"""The part of a scenario file that says what people do."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from social_force_nav.crowd.behaviour.area import Area, Point, parse_points
+from social_force_nav.datatypes.settings import Settings
+from social_force_nav.world.files import canonical
+
+ANYWHERE = "anywhere"
+MAX_PEOPLE = 200_000
+MAX_SECONDS = 1e6
+
+Attitude = Literal["normal", "ignores", "avoids", "watches", "approaches", "blocks"]
+
+
+def span(least: float, most: float) -> PlainValidator:
+    """Takes a number, or a range [low, high] from which values are drawn evenly."""
+
+    def parse(value: Any) -> tuple[float, float]:
+        try:
+            low, high = map(float, value if isinstance(value, list | tuple) else (value, value))
+            if least <= low <= high <= most:
+                return low, high
+        except (TypeError, ValueError):
+            pass
+        shown = str(value)[:60].replace("'", "")
+        raise ValueError(f"{shown} is not a number from {least:g} to {most:g}, or two: [low, high]")
+
+    return PlainValidator(parse)
+
+
+def _where(value: Any) -> str | Area:
+    return canonical(value) if isinstance(value, str) else Area.parse(value)
+
+
+def _entry(value: Any) -> Any:
+    return value if isinstance(value, dict | Stop) else {"at": _where(value)}
+
+
+def _several(value: Any) -> Any:
+    """A lone name, point or box stands for a list of one."""
+    try:
+        return [Area.parse([float(item) for item in value] if isinstance(value, list) else None)]
+    except (TypeError, ValueError):
+        return value if isinstance(value, list | tuple) else [value]
+
+
+Seconds = Annotated[tuple[float, float], span(0, MAX_SECONDS)]
+Shape = Annotated[Area, PlainValidator(Area.parse)]
+Points = Annotated[tuple[Point, ...], PlainValidator(parse_points)]
+Where = Annotated[str | Area, PlainValidator(_where)]
+Name = Annotated[str, BeforeValidator(lambda name: canonical(str(name)))]
+
+
+class Stop(Settings):
+    """Somewhere to go. A bare name, point, box or polygon is short for `{at: ...}`."""
+
+    at: Where = Field(description="A point, a box or a polygon; in a route also a place's name")
+    wait: Seconds | None = Field(
+        default=None, description="Time spent here (s); the visitor's own `wait` if not set"
+    )
+    tolerance: float = Field(
+        default=0.5, ge=0.25, le=100, description="Distance that counts as being here (m)"
+    )
+
+
+class Place(Stop):
+    """A stop with a name, which people may share."""
+
+    queue: Points | None = Field(
+        default=None,
+        description="Points that the line runs through, from `at` backwards; one is served at a "
+        "time, for `wait`",
+    )
+    exit: bool = Field(default=False, description="Whether those who come here leave the scene")
+    rate: float | None = Field(
+        default=None, gt=0, description="Most people that an exit lets out (1/s); any if not set"
+    )
+    attracts: float = Field(
+        default=0.0, ge=0, le=1, description="Chance that a passer-by who sees it stops by"
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Place":
+        if not isinstance(self.at, Area):
+            raise ValueError(f"{self.at} is a name, but a place needs a point, box or polygon")
+        if self.queue and (not self.at.is_point or self.queue[0] == self.at.corners[0]):
+            raise ValueError("a queue needs a point as `at`, and other points behind it")
+        if self.rate is not None and not self.exit:
+            raise ValueError("only an exit has a rate; add `exit: true`, or give people the rate")
+        return self
+
+
+Stops = Annotated[tuple[Annotated[Stop, BeforeValidator(_entry)], ...], BeforeValidator(_several)]
+
+
+class Role(Settings):
+    """One person, or many who behave alike."""
+
+    count: int | None = Field(
+        default=None,
+        ge=0,
+        le=MAX_PEOPLE,
+        description="Number of people; if not set, one person or group, or no end with a `rate`",
+    )
+    start: Where = Field(
+        default=ANYWHERE, description="Where they start; many gather round a point"
+    )
+    goal: Annotated[Stop, BeforeValidator(_entry)] | None = Field(
+        default=None, description="One stop to go to"
+    )
+    route: Stops = Field(default=(), description="Stops to visit in order")
+    loop: bool = Field(default=False, description="Whether the route starts again at its end")
+    wander: Stops = Field(default=(), description="Stops to pick from at random, without end")
+    wait: Seconds = Field(default=(0.0, 0.0), description="Time spent at each stop (s)")
+    delay: Seconds = Field(
+        default=(0.0, 0.0), description="Time before they set off or, with a `rate`, appear (s)"
+    )
+    rate: float | None = Field(
+        default=None, gt=0, le=1000, description="Makes the start a source of so many people (1/s)"
+    )
+    group: Annotated[tuple[float, float], span(1, 50)] = Field(
+        default=(1, 1), description="Size of the groups in which they walk and stand"
+    )
+    speed: Annotated[tuple[float, float], span(0, 10)] | None = Field(
+        default=None, description="Preferred speed (m/s); the model's if not set"
+    )
+    radius: Annotated[tuple[float, float], span(0.1, 1)] | None = Field(
+        default=None, description="Body radius (m); the model's if not set"
+    )
+    attitude: Attitude = Field(default="normal", description="What they do about the robot")
+    attracts: float = Field(
+        default=0.0, ge=0, le=1, description="Chance that a passer-by who sees them stops by"
+    )
+    sight: float = Field(
+        default=4.0, ge=0, le=100, description="How far off they notice a robot or attraction (m)"
+    )
+    attention: Seconds = Field(
+        default=(6.0, 12.0), description="How long a robot or an attraction holds them (s)"
+    )
+    exit: Name | None = Field(
+        default=None, description="Their exit in an evacuation; the nearest on foot if not set"
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Role":
+        if len(given := [key for key in ("goal", "route", "wander") if getattr(self, key)]) > 1:
+            raise ValueError(f"{' and '.join(given)} exclude each other; keep one")
+        if self.loop and not self.route:
+            raise ValueError("loop needs a route; for random goals without end, use wander")
+        if any(size % 1 for size in self.group):
+            raise ValueError(f"group is {list(self.group)}, but must be whole numbers of people")
+        return self
+
+    @property
+    def stops(self) -> dict[str, Stop]:
+        """By the keys that they have in the file."""
+        if self.goal:
+            return {"goal": self.goal}
+        key = "route" if self.route else "wander"
+        return {f"{key}[{index}]": stop for index, stop in enumerate(self.route or self.wander)}
+
+    @property
+    def head_count(self) -> int:
+        """How many there are at the start."""
+        if self.rate:
+            return 0
+        return int(self.group[1]) if self.count is None else self.count
+
+
+class Evacuation(Settings):
+    """Everybody drops what they are doing and makes for an exit; sources stop."""
+
+    time: float = Field(default=0.0, ge=0, description="When the alarm sounds (s)")
+    delay: Seconds = Field(default=(0.0, 0.0), description="Time that people take to react (s)")
+    haste: float = Field(default=1.5, ge=0.1, le=5, description="Factor on everybody's speed")
+
+
+class Script(Settings):
+    places: dict[Name, Annotated[Place, BeforeValidator(_entry)]] = Field(
+        default={}, description="Places by name"
+    )
+    people: tuple[Role, ...] = Field(default=(), description="Who is there, and what they do")
+    evacuation: Evacuation | None = Field(default=None, description="An alarm")
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> "Script":
+        if (total := sum(role.head_count for role in self.people)) > MAX_PEOPLE:
+            raise ValueError(f"people add up to {total:,}, but the limit is {MAX_PEOPLE:,}")
+        if ANYWHERE in self.places:
+            raise ValueError(f"places.{ANYWHERE} is built in; give yours another name")
+        return self
+
+    @property
+    def areas(self) -> list[Area]:
+        """Every point, box and polygon that it mentions."""
+        mentioned = [place.at for place in self.places.values()]
+        for role in self.people:
+            mentioned += [role.start, *(stop.at for stop in role.stops.values())]
+        return [area for area in mentioned if isinstance(area, Area)]

@@ -1,0 +1,1 @@
+"""Scenes of other simulators, as the entries of a scenario file and notes on what differs."""

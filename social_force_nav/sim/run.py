@@ -1,0 +1,149 @@
+"""Turn a scenario and a seed into an episode, and run it."""
+
+import logging
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import social_force_nav
+from social_force_nav.crowd.behaviour.population import Population
+from social_force_nav.crowd.behaviour.script import MAX_SECONDS
+from social_force_nav.crowd.measurements import PeakDensity
+from social_force_nav.crowd.replay import Replay
+from social_force_nav.datatypes.people import People
+from social_force_nav.formats.trajectory_writer import write_trajectories
+from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.sim.episode import Episode
+from social_force_nav.sim.loop import PlannerClass, run_episode
+from social_force_nav.sim.recording import Recording
+from social_force_nav.sim.scenario import Location, Scenario, load_scenario
+from social_force_nav.sim.scenario_file import RobotEntry
+from social_force_nav.sim.simulation import Simulation
+from social_force_nav.sim.survey import FRAME_RATE, Observer, Outcome, Survey
+from social_force_nav.world.files import blaming
+
+USUAL_DURATION = 120.0  # s
+DAWDLING = 3.0  # times as long as the robot would need alone at full speed
+
+
+def stage(scenario: Scenario, seed: int = 0) -> Episode:
+    """A fresh episode; the same seed gives the same one."""
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"seed is {seed!r}, but must be a whole number from 0 up")
+    file, robot = scenario.file, scenario.file.robot
+    trip = scenario.mission.draw(np.random.default_rng([seed, 5])) if scenario.mission else None
+    with blaming(scenario.paths[0]):
+        population = Population(
+            scenario.itineraries,
+            model=file.model,
+            passing_side=file.passing_side,
+            replays=[
+                Replay(recording, start=entry.start, radius=entry.radius)
+                for recording, entry in zip(scenario.recordings, file.recordings, strict=True)
+            ],
+            robots=People(trip.start[:2], radii=robot.radius) if trip and robot else None,
+            seed=seed,
+        )
+    usual = USUAL_DURATION + (file.evacuation.time if file.evacuation else 0.0)
+    episode = Episode(
+        scenario.name, scenario.world, population, time_limit=file.duration or usual, seed=seed
+    )
+    if trip is None or robot is None:
+        episode.until = (
+            None if file.duration and not file.evacuation else lambda: population.finished
+        )
+        return episode
+    episode.robot = robot.base
+    episode.start, episode.goal, episode.goal_yaw = trip.start, trip.goal, trip.goal_yaw
+    episode.time_limit = file.duration or max(
+        usual, round(DAWDLING * trip.length / robot.max_speed)
+    )
+    episode.tolerance, episode.latency = robot.tolerance, robot.latency
+    episode.laser, episode.perception, episode.detector = (
+        robot.laser,
+        robot.perception,
+        robot.detector,
+    )
+    episode.planner_options = _planner_options(robot, file.passing_side)
+    episode.people_react = any(role.attitude != "ignores" for role in file.people)
+    return episode
+
+
+def _planner_options(robot: RobotEntry, passing_side: str) -> dict[str, Any]:
+    """Only what differs from the defaults, since a user's planner need not take the rest."""
+    settings = {} if passing_side == "right" else {"passing_side": passing_side}
+    settings |= robot.planner.model_dump(exclude_unset=True) if robot.planner else {}
+    options = {"mode": robot.mode, "settings": settings and PlannerSettings.model_validate(settings)}
+    return {name: value for name, value in options.items() if value}
+
+
+def run_scenario(
+    scenario: Scenario | Location,
+    *,
+    planner: PlannerClass | None = None,
+    seed: int = 0,
+    duration: float | None = None,
+    trajectories: Location | None = None,
+    density_map: Location | None = None,
+    recording: Recording | None = None,
+    progress: Callable[[Simulation], None] | None = None,
+) -> Outcome:
+    """Run until the robot arrives, a crowd without one has finished, or the time is up.
+
+    `planner` is a class shaped like `Planner`. `trajectories` names a text file to write the
+    people's to, and `density_map` an image. `progress` sees each step.
+    """
+    if not isinstance(scenario, Scenario):
+        scenario = load_scenario(scenario)
+        for note in scenario.notes:
+            logging.getLogger("social_force_nav").warning("%s: %s", scenario.name, note)
+    if duration is not None and not 0 < duration <= MAX_SECONDS:
+        raise ValueError(f"duration is {duration}, but must be above 0, to {MAX_SECONDS:g} s")
+    check_outputs(scenario, trajectories, density_map)
+    episode = stage(scenario, seed)
+    episode.time_limit = duration or episode.time_limit
+    population = episode.pedestrians
+    assert isinstance(population, Population)
+
+    peaks = PeakDensity(scenario.itineraries.site.anywhere.bounds) if density_map else None
+    with ExitStack() as files:
+        observers: list[Observer] = [peaks] if peaks else []
+        if trajectories:
+            observers.append(
+                files.enter_context(write_trajectories(Path(trajectories), FRAME_RATE))
+            )
+        survey = Survey(scenario.file, observers)
+        survey.add(0.0, population.people)
+
+        def watch(simulation: Simulation) -> None:
+            survey.add(simulation.time, simulation.people)
+            if progress is not None:
+                progress(simulation)
+
+        planner = planner or (social_force_nav.Planner if episode.robot else object)
+        metrics = run_episode(episode, planner, recording=recording, progress=watch)
+
+    crowd = survey.result(population)
+    if peaks and density_map:
+        from social_force_nav.sim.density_map import save_density_map
+
+        crowd["crush"] = peaks.result()
+        save_density_map(peaks, scenario.world, Path(density_map))
+    outcome = Outcome(**vars(metrics), has_robot=episode.robot is not None, crowd=crowd)
+    if recording is not None:
+        recording.metrics = outcome
+    return outcome
+
+
+def check_outputs(scenario: Scenario, *outputs: Location | None) -> None:
+    """Refuse now what could not be written after the run, or would destroy something."""
+    taken = {path.resolve() for path in scenario.paths}
+    for path in (Path(output) for output in outputs if output):
+        if path.is_dir() or not path.parent.is_dir():
+            raise ValueError(f"{path} cannot be written; name a file in a folder that exists")
+        if path.resolve() in taken:
+            raise ValueError(f"{path} is already read or written by this run; choose another name")
+        taken.add(path.resolve())

@@ -1,0 +1,136 @@
+"""Load a scenario from whichever file a user has, and check it against its world."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from social_force_nav.crowd.behaviour.area import Area
+from social_force_nav.crowd.behaviour.itineraries import Itineraries
+from social_force_nav.crowd.behaviour.script import ANYWHERE
+from social_force_nav.crowd.behaviour.site import Site
+from social_force_nav.datatypes.laws import MODELS
+from social_force_nav.datatypes.trajectories import Trajectories
+from social_force_nav.formats.trajectories import read_trajectories
+from social_force_nav.sim.bundled import bundled_scenarios
+from social_force_nav.sim.importers.hunavsim import import_hunavsim, is_hunavsim
+from social_force_nav.sim.importers.pedsim import import_pedsim
+from social_force_nav.sim.mission import Mission
+from social_force_nav.sim.scenario_file import VERSION, RecordingEntry, ScenarioFile
+from social_force_nav.world.files import blaming, canonical, suggestion
+from social_force_nav.world.floor import Floor
+from social_force_nav.world.world import World
+from social_force_nav.world.yaml_file import parse_yaml, validate
+
+PEOPLE_IN_A_MAP = 30
+FLOOR_PER_PERSON = 5.0  # m²; a map that has less gets fewer people
+PAIR_CLEARANCE = 1.0  # m that a map must have somewhere for its people to walk in pairs
+
+Location = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """All that no seed changes. `notes` say what could not be taken as it was written."""
+
+    name: str
+    file: ScenarioFile
+    itineraries: Itineraries
+    mission: Mission | None
+    recordings: list[Trajectories]
+    notes: list[str]
+    paths: list[Path]  # of the files that it was read from, its own first
+
+    @property
+    def world(self) -> World:
+        return self.itineraries.site.world
+
+
+def load_scenario(
+    name_or_path: Location, *, map: Location | None = None, people: int | None = None
+) -> Scenario:
+    """From a bundled name, or a file of ours, pedsim_ros, HuNavSim or map_server.
+
+    `map` replaces a file's own map. A map alone, or beside a bundled name, whose floor plan it
+    would not fit, is filled with `people` who wander, and the robot crosses it.
+    """
+    path = Path(name_or_path).expanduser()
+    map_path = None if map is None else Path(map).expanduser()
+    if not path.is_file():
+        path = _bundled(str(name_or_path))
+        if map_path is not None:
+            return _filled_map(map_path, people)
+    notes: list[str] = []
+    with blaming(path):
+        entries = {} if path.suffix.lower() == ".xml" else parse_yaml(path)
+    if "image" in entries and "version" not in entries and map_path is None:
+        return _filled_map(path, people)
+    with blaming(path):
+        if people is not None:
+            raise ValueError("a number of people is for filling a map; this file has its own")
+        if is_foreign := not entries or is_hunavsim(entries):
+            entries = (
+                import_hunavsim(entries, path, notes, find_map=map_path is None)
+                if entries
+                else import_pedsim(path, notes)
+            )
+        file = validate(entries, ScenarioFile)
+        if map_path is None and file.world.map:
+            map_path = path.parent / Path(file.world.map).expanduser()
+        world = file.world.build(map_path)
+        scenario = _checked(path, file, world, notes if is_foreign else None)
+        return replace(scenario, paths=scenario.paths + ([map_path] if map_path else []))
+
+
+def _bundled(name: str) -> Path:
+    bundled = bundled_scenarios()
+    if canonical(name) not in bundled:
+        hint = suggestion(canonical(name), bundled)
+        raise ValueError(f"{name} is neither a file nor a bundled scenario; {hint}")
+    return bundled[canonical(name)]
+
+
+def _filled_map(path: Path, people: int | None) -> Scenario:
+    world, notes = World.from_map(path), []
+    if people is None:
+        floor = Floor(world, 0.0)
+        area = floor.area(floor.largest_region)
+        people = min(PEOPLE_IN_A_MAP, int(area / FLOOR_PER_PERSON))
+        if people < PEOPLE_IN_A_MAP:
+            notes.append(f"the map has {area:.0f} m² of floor, so it gets only {people} people")
+    paired = 2 * min(people // 8, 50) if world.clearance_field.values.max() > PAIR_CLEARANCE else 0
+    entries: dict[str, Any] = {
+        "version": VERSION,
+        "people": [
+            {"count": people - max(paired, 0), "wander": ANYWHERE, "wait": (0, 6)},
+            {"count": max(paired, 0), "wander": ANYWHERE, "wait": (2, 10), "group": 2},
+        ],
+        "robot": {},
+    }
+    with blaming(path):
+        return replace(_checked(path, validate(entries, ScenarioFile), world, None), notes=notes)
+
+
+def _checked(path: Path, file: ScenarioFile, world: World, notes: list[str] | None) -> Scenario:
+    """With a list of `notes`, points that cannot be used are moved rather than refused."""
+    paths = [path.parent / Path(entry.file).expanduser() for entry in file.recordings]
+    recordings = [_recording(*pair) for pair in zip(paths, file.recordings, strict=True)]
+    areas = file.areas + [Area.around(recording.positions, 0.1) for recording in recordings]
+    if file.robot is not None:
+        areas += [area for area in (file.robot.start, file.robot.goal) if isinstance(area, Area)]
+    usual = MODELS[file.model].radii
+    radius = max(((role.radius or usual)[1] for role in file.people), default=usual[1])
+    site = Site(world, radius, areas, notes)
+    itineraries = Itineraries(file, site)
+    mission = None if file.robot is None else Mission(file.robot, itineraries, notes)
+    return Scenario(path.stem, file, itineraries, mission, recordings, notes or [], [path, *paths])
+
+
+def _recording(path: Path, entry: RecordingEntry) -> Trajectories:
+    """With its people numbered from 0."""
+    recording = read_trajectories(path, frame_rate=entry.frame_rate, unit=entry.unit)
+    if entry.start is not None and entry.start > (end := recording.times.max()):
+        raise ValueError(f"{path} ends at {end:g} s, before its start of {entry.start:g} s")
+    return replace(recording, ids=np.unique(recording.ids, return_inverse=True)[1])

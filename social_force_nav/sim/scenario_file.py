@@ -1,0 +1,166 @@
+"""The scenario file format, version 1. Its people and places are in `crowd.behaviour.script`."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from social_force_nav.crowd.behaviour.area import Area, Point
+from social_force_nav.crowd.behaviour.script import (
+    ANYWHERE,
+    MAX_SECONDS,
+    Name,
+    Points,
+    Script,
+    Shape,
+    Where,
+)
+from social_force_nav.crowd.replay import RECORDED_RADIUS
+from social_force_nav.datatypes.laws import DEFAULT_MODEL, MODELS
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.datatypes.settings import Settings
+from social_force_nav.formats.trajectories import Unit
+from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.sim.detector import Detector
+from social_force_nav.sim.laser import Laser
+from social_force_nav.world.map_file import read_map
+from social_force_nav.world.world import World
+
+VERSION = 1
+
+
+def _surface(area: Area) -> Area:
+    if not area.size:
+        raise ValueError(f"{area} has no area; give a box [left, bottom, right, top] or a polygon")
+    return area
+
+
+def _polyline(points: tuple[Point, ...]) -> tuple[Point, ...]:
+    if len(points) < 2:
+        raise ValueError("a wall needs two or more points, as in [[0, 0], [5, 0]]")
+    return points
+
+
+def _segment(points: tuple[Point, ...]) -> tuple[Point, ...]:
+    if len(points) != 2 or points[0] == points[1]:
+        raise ValueError("a line needs two different points, as in [[0, 0], [0, 2]]")
+    return points
+
+
+Surface = Annotated[Shape, AfterValidator(_surface)]
+FileName = Annotated[str, BeforeValidator(lambda name: name and str(name).replace("\\", "/"))]
+
+
+class Layout(Settings):
+    """The obstacles, in any mix; with none, the ground is open."""
+
+    map: FileName | None = Field(
+        default=None, description="A map_server YAML file, relative to the scenario"
+    )
+    walls: tuple[Annotated[Points, AfterValidator(_polyline)], ...] = Field(
+        default=(), description="Thin walls, each a line through two or more points"
+    )
+    obstacles: tuple[Surface, ...] = Field(default=(), description="Solid boxes and polygons")
+
+    def build(self, map_path: Path | None) -> World:
+        return World(
+            walls=[segment for wall in self.walls for segment in pairwise(wall)],
+            polygons=[obstacle.corners for obstacle in self.obstacles],
+            occupancy=None if map_path is None else read_map(map_path),
+        )
+
+
+class Errand(Settings):
+    """Where the robot goes, and with which senses."""
+
+    start: Where = Field(default=ANYWHERE, description="Where it starts; at random in an area")
+    goal: Where | None = Field(
+        default=ANYWHERE,
+        description="Where it goes; `anywhere` is far from the start, and `null` leaves it idle",
+    )
+    tolerance: float = Field(
+        default=0.2, ge=0.02, le=100, description="Distance that counts as arrived (m)"
+    )
+    latency: float = Field(default=0.1, ge=0, le=2, description="Delay before a command acts (s)")
+    laser: Laser | None = Field(default=Laser(), description="Its laser; `null` for none")
+    perception: Literal["truth", "laser"] = Field(
+        default="truth", description="Whether people come from `detector` or from legs in the scans"
+    )
+    detector: Detector = Field(default=Detector(), description="The faults of its people tracker")
+    mode: Literal["predictive", "reactive"] | None = Field(
+        default=None, description="The planner's mode, if not its default"
+    )
+    planner: PlannerSettings | None = Field(default=None, description="The planner's settings")
+
+    @model_validator(mode="after")
+    def _can_perceive(self) -> "Errand":
+        if self.perception == "laser" and self.laser is None:
+            raise ValueError("perception is laser, but laser is null; remove one of the two")
+        return self
+
+
+class RobotEntry(Errand, Robot):
+    """The keys of both, side by side."""
+
+    @property
+    def base(self) -> Robot:
+        return Robot(**{name: getattr(self, name) for name in Robot.model_fields})
+
+
+class RecordingEntry(Settings):
+    """Real people, replayed. Simulated ones make way for them; they make way for nobody."""
+
+    file: FileName = Field(description="A trajectory text file, relative to the scenario")
+    start: float | None = Field(
+        default=None, description="The recording's time at which to begin (s); its first if not set"
+    )
+    frame_rate: float | None = Field(
+        default=None, gt=0, description="Frame numbers per second, if not the file's or the usual"
+    )
+    unit: Unit | None = Field(default=None, description="Unit of length, if not the file's")
+    radius: float = Field(default=RECORDED_RADIUS, ge=0.05, le=1, description="Body radius (m)")
+
+
+class Measure(Settings):
+    lines: dict[Name, Annotated[Points, AfterValidator(_segment)]] = Field(
+        default={}, description="Lines across which to count the flow, by name"
+    )
+    areas: dict[Name, Surface] = Field(
+        default={}, description="Boxes and polygons in which to measure density and speed, by name"
+    )
+
+
+class ScenarioFile(Script):
+    version: int = Field(description=f"The format's version: {VERSION}")
+    description: str = Field(default="", description="What the scenario is about")
+    duration: float | None = Field(
+        default=None,
+        gt=0,
+        le=MAX_SECONDS,
+        description="Time limit (s); if not set, 120 s after any alarm, or more for a long drive",
+    )
+    model: Literal[tuple(MODELS)] = Field(  # type: ignore[valid-type]
+        default=DEFAULT_MODEL, description="The force model that people walk by"
+    )
+    passing_side: Literal["right", "left"] = Field(
+        default="right", description="The side that people keep to when they meet"
+    )
+    world: Layout = Field(default=Layout(), description="Map, walls and obstacles")
+    recordings: tuple[RecordingEntry, ...] = Field(default=(), description="People to replay")
+    robot: RobotEntry | None = Field(default=None, description="The robot, if there is one")
+    measure: Measure = Field(default=Measure(), description="What to measure of the crowd")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_version(cls, entries: Any) -> Any:
+        """Checked first, since another version's keys would only cause misleading errors."""
+        version = entries.get("version")
+        if version is None:
+            raise ValueError(f"version is missing; begin a scenario with `version: {VERSION}`")
+        if str(version) not in (f"{VERSION}", f"{VERSION}.0"):
+            raise ValueError(
+                f"version is {str(version)[:20]}, but this release reads version {VERSION}; "
+                "upgrade social_force_nav or correct the number"
+            )
+        return entries

@@ -1,0 +1,30 @@
+version: 1
+description: Two rooms joined by a door 1.2 m wide, which the robot shares with people.
+
+world:
+  walls:
+    - [[0, 0], [18, 0], [18, 9], [0, 9], [0, 0]]
+  obstacles:
+    - [8.9, 0, 9.1, 3.9]
+    - [8.9, 5.1, 9.1, 9]
+    # Cupboards and tables
+    - [0, 5.5, 0.6, 9]
+    - [3, 7.2, 6, 8.2]
+    - [12, 0, 16, 0.6]
+    - [11.5, 7.2, 13.5, 8.2]
+
+places:
+  west_room: [1, 1, 6, 7]
+  east_room: [12, 1, 17, 7]
+
+people:
+  - {count: 3, start: west_room, route: [east_room, west_room], loop: true, wait: [3, 8], delay: [0, 8]}
+  - {count: 4, start: east_room, route: [west_room, east_room], loop: true, wait: [3, 8], delay: [0, 8]}
+
+robot:
+  start: [2, 2, 0]
+  goal: [16, 7.8]
+
+measure:
+  lines:
+    door: [[9, 3.9], [9, 5.1]]
