@@ -11,7 +11,9 @@ from importlib import import_module
 
 from social_force_nav.sim.bundled import bundled_scenarios
 
-COMMANDS: dict[str, str] = {}
+COMMANDS = {
+    "bench": "measure planners on benchmark suites or scenarios",
+}
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

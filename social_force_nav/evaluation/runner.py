@@ -26,6 +26,8 @@ def run_trial(
     trial = suite.trial(seed)
     if trial.conduct is not None and recording is None:
         recording = Recording()
+    if trial.hire is not None:
+        trial.hire(planner)
     if planner is run_holonomic_orca:
         metrics = run_holonomic_orca(trial.episode)
     else:

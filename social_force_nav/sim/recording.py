@@ -21,6 +21,7 @@ MAX_POINTS_KEPT = 1_000_000
 OVERHEAD = 20  # what an entry weighs when empty, in people or points
 POINTS_PER_PATH = 60
 POINTS_PER_PREDICTION = 6
+READING_TIME = 0.5  # s for which a reason stands before one with the same status replaces it
 
 Entry = TypeVar("Entry")
 
@@ -115,11 +116,14 @@ class Recording:
                 gap = min(gap, self._latest.gap)
         self._latest = Frame(time, people, pose, twist, gap)
         if command is not None:
-            status = (str(command.status), command.reason)
-            if not self.statuses or self.statuses[-1][1:] != status:
-                self.statuses.append((time, *status))
+            self._add_status(time, str(command.status), command.reason)
         if (scan is not None or command is not None) and self._views.is_due():
             self._add_view(time, scan, getattr(command, "plan", None))
+
+    def _add_status(self, time: float, status: str, reason: str) -> None:
+        since, last_status, last_reason = self.statuses[-1] if self.statuses else (time, "", "")
+        if status != last_status or (reason != last_reason and time - since >= READING_TIME):
+            self.statuses.append((time, status, reason))
 
     def _add_view(self, time: float, scan: Scan | None, plan: Plan | None) -> None:
         points = np.empty((0, 2)) if scan is None else scan.points()

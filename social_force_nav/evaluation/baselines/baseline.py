@@ -40,8 +40,9 @@ class Baseline(ABC):
     """Shaped like `Planner`. Tracks people, makes up for latency and follows the shortest route."""
 
     def __init__(
-        self, robot: Robot, *, world: World, period: float, latency: float, seed: int = 0
+        self, robot: Robot, *, world: World, period: float, latency: float, **others: object
     ) -> None:
+        """A baseline has no use for the other arguments of `Planner`."""
         self.robot, self.period = robot, period
         self._world, self._latency = world, latency
         self._tracker = Tracker()

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-import social_force_nav
 from social_force_nav.datatypes.people import People
 from social_force_nav.evaluation.shortest_route import ShortestRoutes
 from social_force_nav.evaluation.suites.trial import (
@@ -16,6 +15,7 @@ from social_force_nav.evaluation.suites.trial import (
     Trial,
     own_fault_of,
 )
+from social_force_nav.evaluation.suites.wanderers import Wanderers
 from social_force_nav.sim.episode import Episode, Pedestrians, Rules
 from social_force_nav.world.floor import Floor
 from social_force_nav.world.world import World
@@ -24,7 +24,6 @@ ROUTE_CLEARANCE = STANDARD_ROBOT.radius + 0.1  # m
 SHORTEST_ERRAND = 1.0  # m
 DENSITY = 0.1  # people per m² of free floor
 PERSON_CLEARANCE = 0.3  # m
-PERSON_SPACING, ROBOT_SPACING = 0.6, 1.0  # m between centres, at the start
 MAX_DRAWS = 100
 
 
@@ -33,36 +32,6 @@ class Nobody:
 
     def step(self, duration: float, *, others: People | None = None) -> None:
         pass
-
-
-class Wanderers:
-    """A crowd in which each person, on arriving, sets off for another random place."""
-
-    def __init__(
-        self, world: World, floor: Floor, robot: NDArray[np.float64], random: np.random.Generator
-    ) -> None:
-        self._random = random
-        self._places = floor.places(floor.regions_at(robot)[0])
-        count = round(DENSITY * _free_area(world, len(self._places)))
-        starts = robot[None]
-        for place in random.permutation(self._places):
-            if len(starts) > count:
-                break
-            distances = np.hypot(*(starts - place).T)
-            if distances[0] >= ROBOT_SPACING and distances.min() >= PERSON_SPACING:
-                starts = np.vstack([starts, place])
-        goals = random.choice(self._places, len(starts) - 1)
-        seed = int(random.integers(2**31))
-        self._crowd = social_force_nav.Crowd(starts[1:], goals, world=world, seed=seed)
-
-    @property
-    def people(self) -> People:
-        return self._crowd.people
-
-    def step(self, duration: float, *, others: People | None = None) -> None:
-        self._crowd.step(duration, others=others)
-        if len(rows := np.flatnonzero(self._crowd.arrived)):
-            self._crowd.set_goals(rows, self._random.choice(self._places, len(rows)))
 
 
 def maps_in(folder: Path) -> list[Path]:
@@ -76,7 +45,10 @@ def building_trial(path: Path, seed: int, *, peopled: bool) -> Trial:
     scene = path.parent.name if path.stem == "map" else path.stem
     pedestrians: Pedestrians = Nobody()
     if peopled:
-        pedestrians = Wanderers(world, _floor(path, PERSON_CLEARANCE), start, random)
+        floor = _floor(path, PERSON_CLEARANCE)
+        places = floor.places(floor.regions_at(start)[0])
+        count = round(DENSITY * _free_area(world, len(places)))
+        pedestrians = Wanderers(world, places, count, start.tolist(), random)
     episode = Episode(
         f"buildings{'-people' * peopled}: {scene}",
         world,

@@ -1,36 +1,18 @@
 """The suites by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from social_force_nav.evaluation.suites import buildings, circles, recorded
+from social_force_nav.evaluation.suites import circles
+from social_force_nav.evaluation.suites.buildings import building_trial, maps_in
+from social_force_nav.evaluation.suites.colleague import driving, manners
+from social_force_nav.evaluation.suites.colleague.staging import ROBOTS, Case, colleague_trial
+from social_force_nav.evaluation.suites.recorded import recorded_trial, recordings_in
 from social_force_nav.evaluation.suites.trial import Trial
 from social_force_nav.world.files import suggestion
-
-CIRCLES = {
-    circle.name: circle for circle in (circles.CIRCLE5, circles.CIRCLE20, circles.CIRCLE20_VARIED)
-}
-# The folder of each suite's scenes, how to list them, and how to make a trial of one.
-FROM_DATA = {
-    "recorded": (
-        "trajectories",
-        recorded.recordings_in,
-        partial(recorded.recorded_trial, noisy=False),
-    ),
-    "recorded-noisy": (
-        "trajectories",
-        recorded.recordings_in,
-        partial(recorded.recorded_trial, noisy=True),
-    ),
-    "buildings": ("maps", buildings.maps_in, partial(buildings.building_trial, peopled=False)),
-    "buildings-people": (
-        "maps",
-        buildings.maps_in,
-        partial(buildings.building_trial, peopled=True),
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -45,6 +27,58 @@ class Suite:
         return self.scenes[seed % len(self.scenes)](seed)
 
 
+class DataSuite(NamedTuple):
+    """One whose scenes are public files that the user supplies."""
+
+    folder: str
+    scenes_in: Callable[[Path], list[Path]]
+    trial: Callable[[Path, int], Trial]
+
+
+CIRCLES = {
+    circle.name: circle for circle in (circles.CIRCLE5, circles.CIRCLE20, circles.CIRCLE20_VARIED)
+}
+FROM_DATA = {
+    "recorded": DataSuite("trajectories", recordings_in, partial(recorded_trial, noisy=False)),
+    "recorded-noisy": DataSuite("trajectories", recordings_in, partial(recorded_trial, noisy=True)),
+    "buildings": DataSuite("maps", maps_in, partial(building_trial, peopled=False)),
+    "buildings-people": DataSuite("maps", maps_in, partial(building_trial, peopled=True)),
+}
+CASES: dict[str, Case] = {
+    "keeps-right": manners.keeps_right,
+    "keeps-left": manners.keeps_left,
+    "passing-gap": manners.passing_gap,
+    "tight-pass": manners.tight_pass,
+    "group": manners.group,
+    "queue": manners.queue,
+    "door": manners.door,
+    "dense-crowd": manners.dense_crowd,
+    "person-on-route": manners.person_on_route,
+    "person-near-goal": manners.person_near_goal,
+    "two-robots": manners.two_robots,
+    "two-robots-door": manners.two_robots_door,
+    "blind-corner": manners.blind_corner,
+    "steps-out": manners.steps_out,
+    "narrow-door": driving.narrow_door,
+    "dead-end": driving.dead_end,
+    "dead-end-no-map": driving.dead_end_no_map,
+    "obstacles": driving.obstacles,
+    "obstacles-no-map": driving.obstacles_no_map,
+    "blocked-aisle": driving.blocked_aisle,
+    "unreachable": driving.unreachable,
+    "arrival": driving.arrival,
+    "straight-run": driving.straight_run,
+}
+LAYOUTS_PER_ROBOT = 100
+
+
+def chosen_suites(names: Sequence[str], data: Path | None) -> list[str]:
+    """`colleague` stands for all its cases, and no name for each other suite that has its files."""
+    if not names:
+        return [*CIRCLES, *(FROM_DATA if data else ())]
+    return [suite for name in names for suite in (CASES if name == "colleague" else [name])]
+
+
 def find_suite(name: str, data: Path | None = None) -> Suite:
     if name in CIRCLES:
         return Suite(name, (partial(circles.circle_trial, CIRCLES[name]),))
@@ -54,4 +88,8 @@ def find_suite(name: str, data: Path | None = None) -> Suite:
         if not paths:
             raise ValueError(f"{name} needs --data: a folder with files in its {folder}/")
         return Suite(name, tuple(partial(trial, path) for path in paths))
-    raise ValueError(f"there is no suite {name!r}; {suggestion(name, [*CIRCLES, *FROM_DATA])}")
+    if name in CASES:
+        scenes = tuple(partial(colleague_trial, name, CASES[name], robot) for robot in ROBOTS)
+        return Suite(name, scenes, LAYOUTS_PER_ROBOT * len(scenes))
+    names = [*CIRCLES, *FROM_DATA, *CASES]
+    raise ValueError(f"there is no suite {name!r}; {suggestion(name, names)}")

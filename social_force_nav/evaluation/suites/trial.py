@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.sim.episode import Episode
+from social_force_nav.sim.loop import PlannerClass
 from social_force_nav.sim.metrics import Metrics
 from social_force_nav.sim.recording import Recording
 
@@ -43,3 +44,4 @@ class Trial:
     conduct: Callable[[Recording], str] | None = None
     scene: str = ""  # the map, recording or robot, where a suite has several
     shortest_time: float | None = None  # s, along the shortest route at full speed
+    hire: Callable[[PlannerClass], None] | None = None  # gives the planner to a second robot

@@ -1,0 +1,96 @@
+"""Measure planners on the benchmark suites, or on any scenario."""
+
+import argparse
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+COMPARED = ("predictive", "reactive", "orca", "dwa", "potential-field")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "suites",
+        nargs="*",
+        metavar="SUITE",
+        help="circle5, circle20, circle20-varied; with --data, recorded, recorded-noisy, "
+        "buildings, buildings-people (default: all of those); colleague or one of its cases; "
+        "or a scenario",
+    )
+    parser.add_argument(
+        "--planner",
+        action="append",
+        metavar="NAME",
+        help=f"{', '.join(COMPARED)} (default: all of those), holonomic-orca, or your own "
+        "module:Class; may be repeated",
+    )
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=os.environ.get("SOCIAL_FORCE_NAV_DATA") or None,
+        metavar="FOLDER",
+        help="holds trajectories/ and maps/ (default: $SOCIAL_FORCE_NAV_DATA)",
+    )
+    parser.add_argument(
+        "--episodes", type=_whole(1, 10**6), metavar="N", help="for each suite (default: its own)"
+    )
+    parser.add_argument(
+        "--seed", type=_whole(0, 10**9), default=0, metavar="N", help="the first (default: 0)"
+    )
+    parser.add_argument(
+        "--jobs",
+        type=_whole(1, 256),
+        default=os.cpu_count() or 1,
+        metavar="N",
+        help="processes (default: one for each core)",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+    parser.add_argument(
+        "--report", type=Path, metavar="F.html", help="save a page that links to failed episodes"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from social_force_nav.evaluation.benchmark import benchmark
+    from social_force_nav.evaluation.comparison_page import save_comparisons
+    from social_force_nav.evaluation.planners import usable
+    from social_force_nav.evaluation.suites.catalogue import chosen_suites
+    from social_force_nav.sim.report.output import check_destination
+
+    if arguments.report is not None:
+        check_destination(arguments.report, [".html"])
+    comparisons = benchmark(
+        chosen_suites(arguments.suites, arguments.data),
+        arguments.planner or usable(COMPARED),
+        data=arguments.data,
+        first_seed=arguments.seed,
+        episodes=arguments.episodes,
+        jobs=arguments.jobs,
+        page=arguments.report,
+    )
+    finished = []
+    try:
+        for comparison in comparisons:
+            finished.append(comparison)
+            if not arguments.json:
+                Console().print(comparison.table())
+    finally:
+        # Suites that ended are printed even if a later one is interrupted.
+        if arguments.json and finished:
+            rows = [row for comparison in finished for row in comparison.as_dicts()]
+            print(json.dumps(rows, indent=2))
+    if arguments.report is not None:
+        save_comparisons(finished, arguments.report)
+    return 0
+
+
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not from {low} to {high:,}")
+        return int(text)
+
+    return whole_number

@@ -1,0 +1,48 @@
+"""Run planners through suites, showing progress."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress
+
+from social_force_nav.evaluation.comparison import Comparison
+from social_force_nav.evaluation.comparison_page import replays_wanted
+from social_force_nav.evaluation.planners import find_planner
+from social_force_nav.evaluation.suites.catalogue import find_suite
+from social_force_nav.evaluation.workers import Entry, workers
+
+
+def benchmark(
+    suites: Sequence[str],
+    planners: Sequence[str],
+    *,
+    data: Path | None = None,
+    first_seed: int = 0,
+    episodes: int | None = None,
+    jobs: int = 1,
+    page: Path | None = None,
+) -> Iterator[Comparison]:
+    """Each suite's results as it ends. With `page`, it saves the replays that this links to."""
+    # Look all names up first, so that a mistyped one costs no time.
+    counts = {suite: find_suite(suite, data).episodes for suite in suites}
+    for planner in planners:
+        find_planner(planner)
+    with workers(jobs) as spread:
+        for number, (suite, count) in enumerate(counts.items(), 1):
+            seeds = range(first_seed, first_seed + (episodes or count))
+            comparison = Comparison(suite, seeds, {planner: [] for planner in planners})
+            with Progress(console=Console(stderr=True), transient=True) as progress:
+                task = progress.add_task("", total=len(seeds) * len(comparison.results))
+                for planner, results in comparison.results.items():
+                    stage = f"{suite} ({number} of {len(counts)}), {planner}"
+                    progress.update(task, description=escape(stage))
+                    entry = Entry(suite, planner, data)
+                    for result in spread(entry.run, seeds):
+                        results.append(result)
+                        progress.advance(task)
+                    if page is not None:
+                        replays = replays_wanted(comparison, planner, page)
+                        list(spread(entry.replay, replays, replays.values()))
+            yield comparison

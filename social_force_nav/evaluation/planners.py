@@ -1,0 +1,58 @@
+"""The planners that can be benchmarked, by name."""
+
+import sys
+from collections.abc import Iterable
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.evaluation.baselines.dynamic_window import DynamicWindow
+from social_force_nav.evaluation.baselines.orca import Orca, run_holonomic_orca
+from social_force_nav.evaluation.baselines.potential_field import PotentialField
+from social_force_nav.planning.planner import Planner
+from social_force_nav.sim.loop import PlannerClass
+from social_force_nav.world.files import suggestion
+
+
+def _in_mode(mode: str, /, robot: Robot, **options: Any) -> Planner:
+    """Our planner in this mode, whichever one a scenario asks for."""
+    return Planner(robot, **options | {"mode": mode})
+
+
+PLANNERS: dict[str, PlannerClass] = {
+    "predictive": partial(_in_mode, "predictive"),
+    "reactive": partial(_in_mode, "reactive"),
+    "orca": Orca,
+    "dwa": DynamicWindow,
+    "potential-field": PotentialField,
+    "holonomic-orca": run_holonomic_orca,
+}
+
+
+def usable(names: Iterable[str]) -> list[str]:
+    """Leaves ORCA out where its optional library is not installed."""
+    return [name for name in names if name != "orca" or find_spec("pyrvo")]
+
+
+def find_planner(name: str) -> PlannerClass:
+    """One of ours, or `module:Class`; the module may be in the current folder."""
+    if name in PLANNERS:
+        return PLANNERS[name]
+    if ":" not in name:
+        raise ValueError(
+            f"there is no planner {name!r}; {suggestion(name, [*PLANNERS, 'module:Class'])}"
+        )
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        planner = resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(
+            f"cannot load the planner {name}: {error}; give it as module:Class, without .py"
+        ) from None
+    if not callable(planner):
+        raise ValueError(f"{name} is not a class; name one that is shaped like Planner")
+    return planner

@@ -1,0 +1,85 @@
+"""Pack a recording's numbers into one compressed block, which `run.js` unpacks."""
+
+import base64
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from social_force_nav.datatypes.command import Plan
+from social_force_nav.datatypes.people import UNKNOWN
+from social_force_nav.sim.recording import Frame, Recording, View
+from social_force_nav.sim.report.scenery import headings_of, radii_of
+
+MISSING = -(2**31)
+CENTI, MILLI = 0.01, 0.001
+NO_PLAN = Plan(np.empty((0, 2)), np.empty((0, 2)), np.empty((0, 0, 2)), np.empty((0, 2)))
+
+
+class Columns:
+    """Named runs of 32-bit integers, each counting some unit."""
+
+    def __init__(self) -> None:
+        self._index: list[tuple[str, int, float]] = []
+        self._blocks: list[bytes] = []
+
+    def add(self, name: str, values: ArrayLike, unit: float = 1) -> None:
+        counts = np.rint(np.ravel(values) / unit)
+        self._blocks.append(np.where(abs(counts) < 2**31, counts, MISSING).astype("<i4").tobytes())
+        self._index.append((name, len(counts), unit))
+
+    def add_lists(self, name: str, lists: Sequence[NDArray[Any]], unit: float) -> None:
+        """Lists of any lengths, and where in the run each begins."""
+        self.add(name, np.concatenate([[], *(values.ravel() for values in lists)]), unit)
+        self.add(f"{name}Starts", np.cumsum([0, *(values.size for values in lists)]))
+
+    def packed(self) -> dict[str, Any]:
+        block = zlib.compress(b"".join(self._blocks), level=3)
+        return {"index": self._index, "block": base64.b64encode(block).decode()}
+
+
+def pack(recording: Recording, origin: NDArray[np.float64]) -> dict[str, Any]:
+    """Places are relative to `origin`, so that a canvas resolves them on any map."""
+    columns = Columns()
+    columns.add("walls", recording.world.walls - origin, MILLI)
+    columns.add_lists("polygons", [ring - origin for ring in recording.world.polygons], MILLI)
+    _add_robot(columns, recording.frames, origin)
+    _add_people(columns, recording.frames, origin)
+    _add_views(columns, recording.views, origin, recording.frames[0].time)
+    return columns.packed()
+
+
+def _add_robot(columns: Columns, frames: Sequence[Frame], origin: NDArray[np.float64]) -> None:
+    poses = np.array([(np.nan,) * 3 if frame.pose is None else frame.pose for frame in frames])
+    columns.add("times", [frame.time - frames[0].time for frame in frames], MILLI)
+    columns.add("path", poses[:, :2] - origin, MILLI)
+    columns.add("yaws", poses[:, 2], MILLI)
+    columns.add("speeds", [frame.twist[0] for frame in frames], MILLI)
+    columns.add("gaps", [frame.gap for frame in frames], MILLI)
+    columns.add("counts", [len(frame.people) for frame in frames])
+
+
+def _add_people(columns: Columns, frames: Sequence[Frame], origin: NDArray[np.float64]) -> None:
+    crowds = [frame.people for frame in frames]
+    columns.add_lists("places", [people.positions - origin for people in crowds], CENTI)
+    columns.add("headings", np.concatenate([headings_of(people) for people in crowds]), 0.05)
+    columns.add("radii", np.concatenate([radii_of(people) for people in crowds]), CENTI)
+    for name in ("ids", "groups"):
+        labels = np.concatenate([getattr(people, name) for people in crowds])
+        columns.add(name, np.where(labels == UNKNOWN, np.nan, labels % 2**24))
+
+
+def _add_views(
+    columns: Columns, views: Sequence[View], origin: NDArray[np.float64], start: float
+) -> None:
+    plans = [view.plan or NO_PLAN for view in views]
+    columns.add("viewTimes", [view.time - start for view in views], MILLI)
+    columns.add_lists("points", [view.points - origin for view in views], CENTI)
+    columns.add_lists("routes", [plan.route - origin for plan in plans], CENTI)
+    columns.add_lists("trajectories", [plan.trajectory - origin for plan in plans], CENTI)
+    columns.add_lists("forces", [plan.forces for plan in plans], CENTI)
+    by_person = [plan.predictions.swapaxes(0, 1) - origin for plan in plans]
+    columns.add_lists("predictions", by_person, CENTI)
+    columns.add("predictionSteps", [len(plan.predictions) for plan in plans])
