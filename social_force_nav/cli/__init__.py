@@ -12,6 +12,7 @@ from importlib import import_module
 from social_force_nav.sim.bundled import bundled_scenarios
 
 COMMANDS = {
+    "run": "run a scenario and say what happened",
     "bench": "measure planners on benchmark suites or scenarios",
 }
 BAD_INPUT, INTERRUPTED = 2, 130

@@ -7,6 +7,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from social_force_nav.crowd.measurements import PeakDensity
+from social_force_nav.sim.report.output import write_whole
 from social_force_nav.world.world import World
 
 LEAST_SCALE = 4.0  # 1/m²; so that a thin crowd looks pale
@@ -29,4 +30,4 @@ def save_density_map(density: PeakDensity, world: World, path: Path) -> None:
     axes.set(xlabel="x (m)", ylabel="y (m)")
     figure.colorbar(image, label="Peak density (people/m²)")
     figure.savefig(picture := BytesIO(), format="png", dpi=120)
-    path.write_bytes(picture.getvalue())
+    write_whole(path, picture.getvalue())

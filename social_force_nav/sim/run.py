@@ -19,6 +19,7 @@ from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.loop import PlannerClass, run_episode
 from social_force_nav.sim.recording import Recording
+from social_force_nav.sim.report.output import check_destination
 from social_force_nav.sim.scenario import Location, Scenario, load_scenario
 from social_force_nav.sim.scenario_file import RobotEntry
 from social_force_nav.sim.simulation import Simulation
@@ -76,7 +77,10 @@ def _planner_options(robot: RobotEntry, passing_side: str) -> dict[str, Any]:
     """Only what differs from the defaults, since a user's planner need not take the rest."""
     settings = {} if passing_side == "right" else {"passing_side": passing_side}
     settings |= robot.planner.model_dump(exclude_unset=True) if robot.planner else {}
-    options = {"mode": robot.mode, "settings": settings and PlannerSettings.model_validate(settings)}
+    options = {
+        "mode": robot.mode,
+        "settings": settings and PlannerSettings.model_validate(settings),
+    }
     return {name: value for name, value in options.items() if value}
 
 
@@ -103,6 +107,9 @@ def run_scenario(
     if duration is not None and not 0 < duration <= MAX_SECONDS:
         raise ValueError(f"duration is {duration}, but must be above 0, to {MAX_SECONDS:g} s")
     check_outputs(scenario, trajectories, density_map)
+    for output, suffix in ((trajectories, ".txt"), (density_map, ".png")):
+        if output:
+            check_destination(Path(output), [suffix])
     episode = stage(scenario, seed)
     episode.time_limit = duration or episode.time_limit
     population = episode.pedestrians
@@ -139,11 +146,9 @@ def run_scenario(
 
 
 def check_outputs(scenario: Scenario, *outputs: Location | None) -> None:
-    """Refuse now what could not be written after the run, or would destroy something."""
+    """Refuse to write over a file that the run reads, or over one of its other results."""
     taken = {path.resolve() for path in scenario.paths}
     for path in (Path(output) for output in outputs if output):
-        if path.is_dir() or not path.parent.is_dir():
-            raise ValueError(f"{path} cannot be written; name a file in a folder that exists")
         if path.resolve() in taken:
             raise ValueError(f"{path} is already read or written by this run; choose another name")
         taken.add(path.resolve())

@@ -21,7 +21,8 @@ VIEWING_PER_ROOT = 0.15  # m
 
 
 class Attractions:
-    """An attraction is seen by its beacons: the spots of a place, or the first of a party.
+    """An attraction has beacons: the spots of a place, or the first of a party. Who sees one,
+    and is won over, goes to any one of them.
 
     Beacons have rising keys: those of places count from 0, and a party's follows from its number.
     """
@@ -49,7 +50,10 @@ class Attractions:
             rows, beacons = self._sightings(now, points, owners)
             walkers.considered[rows] = owners[beacons]
             won = walkers.chance(rows) < chances[beacons]
-            self._attention.hold(rows[won], keys[beacons[won]], now.time)
+            rows, owners_won = rows[won], owners[beacons[won]]
+            first, end = np.searchsorted(owners, [owners_won, owners_won + 1])
+            chosen = first + (walkers.chance(rows) * (end - first)).astype(int)
+            self._attention.hold(rows, keys[chosen], now.time)
 
         rows = np.flatnonzero(walkers.focus >= 0)
         gone = ~np.isin(walkers.focus[rows], keys)
@@ -69,6 +73,7 @@ class Attractions:
         rows = np.flatnonzero(passing & attention.idle())
         reach = attention.sights.max()
         distances, beacons = KDTree(points).query(now.positions[rows], distance_upper_bound=reach)
+        walkers.considered[rows[distances >= reach]] = NO_FOCUS
         rows, beacons = rows[distances < reach], beacons[distances < reach]
         new = owners[beacons] != walkers.considered[rows]
         new[new] = attention.sees(rows[new], points[beacons[new]], now)

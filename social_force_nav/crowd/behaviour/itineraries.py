@@ -124,8 +124,10 @@ class Itineraries:
         """The first of the area's spots and their number. Stops at one area share them."""
         key = (area.corners, region, is_exit, 0 if area.is_point or is_exit else wanted // 1000)
         if key not in self._spans:
-            spots = self.site.spots(area, region, 0 if is_exit else wanted)
-            if is_exit and not area.is_point:
+            if not is_exit or area.is_point:
+                spots = self.site.spots(area, region, wanted)
+            else:
+                spots = self.site.spots(area, region, room=0.1)
                 depths = area.depth(spots)
                 spots = spots[depths >= min(EXIT_DEPTH, 0.7 * depths.max())]
             self._spans[key] = self._spot_count, len(spots)

@@ -12,6 +12,7 @@ from social_force_nav.crowd.behaviour.walkers import lengths
 from social_force_nav.datatypes.people import People
 
 TIGHT_GAP, EASY_GAP = 0.01, 0.25  # m between bodies
+FEW, DARTS = 20, 400
 ROBOT_BERTH = 1.2  # m; nobody appears nearer to a robot, which could not stop for them
 
 
@@ -31,7 +32,10 @@ class Room:
         self._taken, self._robots = taken, robots
 
     def scatter(self, count: int, random: np.random.Generator) -> NDArray[np.float64]:
-        """At random in the area: from a shaken lattice, tightened until it has enough nodes."""
+        """At random in the area. Many come from a shaken lattice, tightened until it has enough."""
+        thrown = self._throw(count, random)
+        if len(thrown) == count:
+            return thrown
         tightest = max(2 * self._radius + TIGHT_GAP, self._area.spacing_for(MAX_SAMPLES))
         spacing = max(self._area.spacing_for(max(3 * count, 100)), tightest)
         while True:
@@ -40,7 +44,7 @@ class Room:
             nodes += random.uniform(-shake, shake, nodes.shape)
             nodes = self._free(nodes[self._area.contains(nodes)])
             if len(nodes) >= count or spacing == tightest:
-                return random.permutation(nodes)[:count]
+                return max(random.permutation(nodes)[:count], thrown, key=len)
             spacing = max(0.75 * spacing, tightest)
 
     def gather(self, count: int, reach: float) -> NDArray[np.float64]:
@@ -54,6 +58,15 @@ class Room:
                 hidden = ~self._site.in_sight(np.broadcast_to(point, nodes.shape), nodes)
                 return nodes[np.lexsort((lengths(nodes - point), hidden))[:count]]
             half = min(2 * half, farthest)
+
+    def _throw(self, count: int, random: np.random.Generator) -> NDArray[np.float64]:
+        """One by one, which finds the nooks that a lattice misses."""
+        darts = random.uniform(*self._area.bounds, (DARTS, 2))
+        darts, centres = self._free(darts[self._area.contains(darts)]), []
+        while len(darts) and len(centres) < min(count, FEW):
+            centres.append(darts[0])
+            darts = darts[lengths(darts - darts[0]) >= 2 * self._radius + EASY_GAP]
+        return np.reshape(centres, (-1, 2))
 
     def _free(self, nodes: NDArray[np.float64]) -> NDArray[np.float64]:
         nodes = nodes[self._site.regions_at(nodes, self._radius) == self._region]

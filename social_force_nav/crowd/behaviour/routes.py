@@ -8,7 +8,6 @@ from scipy.spatial import KDTree
 
 from social_force_nav.crowd.behaviour.itineraries import NONE, Itineraries
 from social_force_nav.crowd.behaviour.walkers import (
-    NO_FOCUS,
     Mask,
     Moment,
     Orders,
@@ -59,7 +58,6 @@ class Routes:
         walkers.goal[rows] = walkers.middle[rows] = self._itineraries.spots[walkers.spot[rows]]
         walkers.walking[rows], walkers.stalled[rows] = True, 0.0
         walkers.until[rows] = walkers.ticket[rows] = np.inf
-        walkers.considered[rows] = NO_FOCUS
         self._spread(rows[walkers.grouped[rows] & (table["exit"] == NONE)])
 
     def advance(self, now: Moment, may_arrive: Mask) -> None:

@@ -85,12 +85,14 @@ class Site:
             return self.region_of(area) == region != NOWHERE
         return len(self._sample(area, region, SAMPLES)) > 0
 
-    def spots(self, area: Area, region: int, count: int = SAMPLES) -> NDArray[np.float64]:
+    def spots(
+        self, area: Area, region: int, count: int = SAMPLES, room: float = ELBOW_ROOM
+    ) -> NDArray[np.float64]:
         """(n, 2): places to stand, spread over a usable area."""
         if area.is_point:
             return np.array(area.corners)
         points = self._sample(area, region, max(count, SAMPLES))
-        roomy = self.world.clearance(points) >= self.radius + ELBOW_ROOM
+        roomy = self.world.clearance(points) >= self.radius + room
         return points[roomy] if roomy.any() else points
 
     def in_sight(self, eyes: NDArray[np.float64], points: NDArray[np.float64]) -> NDArray[np.bool_]:

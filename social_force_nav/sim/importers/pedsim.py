@@ -179,7 +179,7 @@ class _Scene:
         self._add(f"attraction {shop.id}", {"at": area, "attracts": chance})
         self._notes.append(
             f"the attraction {shop.id}, of strength {shop.strength:g}, draws {chance:.0%} of those "
-            "who see it; they stand and look rather than stroll inside"
+            "who see it; they stand in it rather than stroll about"
         )
 
     def _roles(
@@ -200,7 +200,7 @@ class _Scene:
             self._unused.append(f'type="{cluster.type}" (they walk as adults)')
         fits = cluster.n <= max(MAX_DENSITY * cluster.dx * cluster.dy, 1)
         if not fits:
-            self._notes.append(f"line {line}: {cluster.n} people need more room, and spread out")
+            self._notes.append(f"line {line}: {cluster.n} people would overlap, so spread out")
         roles = [role | {"count": cluster.n, "start": box if fits else [cluster.x, cluster.y]}]
         if is_source and cluster.n:
             rate = cluster.n / SPAWN_PERIOD
@@ -214,11 +214,11 @@ class _Scene:
             self._notes.append(f"line {line}: the robot has no waypoint, and gets a far goal")
             return {"start": start}
         stops = {name: self._places[name]["at"][:2] for name in route}
-        goal = max(stops, key=lambda name: math.dist(start, stops[name]))
+        goal = max(stops, key=lambda name: ("goal" in name, math.dist(start, stops[name])))
         if others := [name for name in stops if name != goal]:
             self._notes.append(
-                f"line {line}: the robot has one goal here, so it drives to its farthest waypoint, "
-                f"{goal}, and not by way of {', '.join(others)}"
+                f"line {line}: the robot has one goal here, so it drives to {goal}, and not by way "
+                f"of {', '.join(others)}"
             )
         return {"start": start, "goal": stops[goal]}
 
