@@ -1,5 +1,6 @@
 """Run planners through suites, showing progress."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -26,19 +27,21 @@ def benchmark(
 ) -> Iterator[Comparison]:
     """Each suite's results as it ends. With `page`, it saves the replays that this links to."""
     # Look all names up first, so that a mistyped one costs no time.
-    counts = {suite: find_suite(suite, data).episodes for suite in suites}
+    found = {name: find_suite(name, data) for name in suites}
     for planner in planners:
         find_planner(planner)
     with workers(jobs) as spread:
-        for number, (suite, count) in enumerate(counts.items(), 1):
-            seeds = range(first_seed, first_seed + (episodes or count))
-            comparison = Comparison(suite, seeds, {planner: [] for planner in planners})
+        for number, (name, suite) in enumerate(found.items(), 1):
+            for note in suite.notes:
+                logging.getLogger("social_force_nav").warning("%s: %s", name, note)
+            seeds = range(first_seed, first_seed + (episodes or suite.episodes))
+            comparison = Comparison(name, seeds, {planner: [] for planner in planners})
             with Progress(console=Console(stderr=True), transient=True) as progress:
                 task = progress.add_task("", total=len(seeds) * len(comparison.results))
                 for planner, results in comparison.results.items():
-                    stage = f"{suite} ({number} of {len(counts)}), {planner}"
+                    stage = f"{name} ({number} of {len(found)}), {planner}"
                     progress.update(task, description=escape(stage))
-                    entry = Entry(suite, planner, data)
+                    entry = Entry(name, planner, data)
                     for result in spread(entry.run, seeds):
                         results.append(result)
                         progress.advance(task)

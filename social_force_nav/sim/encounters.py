@@ -16,7 +16,7 @@ from social_force_nav.sim.episode import Episode
 INTIMATE, PERSONAL = 0.45, 1.2  # m; Hall's zones
 INTRUSION_REACH, INTRUSION_HORIZON = 0.6, 1.25  # m and s; Liu et al. 2023
 APPROACHING = 0.02  # m/s
-WALKING = 0.3  # m/s
+WALKING_SPEED = 1.34  # m/s, at which lost ground is made up
 
 
 class Encounters:
@@ -31,7 +31,7 @@ class Encounters:
         self._appeared = np.full(len(people), -np.inf)
         self._touching: set[int] = set()
         self._blamed: set[int] = set()
-        self._approaches: dict[int, NDArray[np.float64]] = {}
+        self._approaches: dict[int, float] = {}
 
     def update(self, time: float, pose: Pose, people: People) -> None:
         rules = self._episode.rules
@@ -73,15 +73,15 @@ class Encounters:
         self._touching, self._blamed = touching, (self._blamed & touching) | blamed
 
     def _add_delay(self, people: People, near: NDArray[np.intp]) -> None:
-        """Time lost against walking on at the velocity with which each came near."""
+        """Ground lost against the speed at which each came near, as time.
+
+        Ground gained counts against it, so that stops and starts with other causes cancel out.
+        """
+        speeds = np.hypot(*people.velocities[near].T).tolist()
         approaches = {}
-        for person, velocity in zip(
-            people.ids[near].tolist(), people.velocities[near], strict=True
-        ):
-            approach = approaches[person] = self._approaches.get(person, velocity)
-            if (squared_speed := approach @ approach) > WALKING**2:
-                progress = float(velocity @ approach / squared_speed)
-                self.delay += self._episode.period * max(1.0 - progress, 0.0)
+        for person, speed in zip(people.ids[near].tolist(), speeds, strict=True):
+            approach = approaches[person] = self._approaches.get(person, speed)
+            self.delay += self._episode.period * (approach - speed) / WALKING_SPEED
         self._approaches = approaches
 
 

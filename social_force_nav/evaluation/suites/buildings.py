@@ -48,7 +48,7 @@ def building_trial(path: Path, seed: int, *, peopled: bool) -> Trial:
         floor = _floor(path, PERSON_CLEARANCE)
         places = floor.places(floor.regions_at(start)[0])
         count = round(DENSITY * _free_area(world, len(places)))
-        pedestrians = Wanderers(world, places, count, start.tolist(), random)
+        pedestrians = Wanderers(world, places, places, count, start.tolist(), random)
     episode = Episode(
         f"buildings{'-people' * peopled}: {scene}",
         world,

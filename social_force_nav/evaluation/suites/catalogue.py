@@ -12,6 +12,9 @@ from social_force_nav.evaluation.suites.colleague import driving, manners
 from social_force_nav.evaluation.suites.colleague.staging import ROBOTS, Case, colleague_trial
 from social_force_nav.evaluation.suites.recorded import recorded_trial, recordings_in
 from social_force_nav.evaluation.suites.trial import Trial
+from social_force_nav.sim.bundled import bundled_scenarios
+from social_force_nav.sim.run import stage
+from social_force_nav.sim.scenario import load_scenario
 from social_force_nav.world.files import suggestion
 
 
@@ -22,6 +25,7 @@ class Suite:
     name: str
     scenes: tuple[Callable[[int], Trial], ...]
     episodes: int = 500
+    notes: tuple[str, ...] = ()  # what an imported scene holds that is not simulated
 
     def trial(self, seed: int) -> Trial:
         return self.scenes[seed % len(self.scenes)](seed)
@@ -70,6 +74,7 @@ CASES: dict[str, Case] = {
     "straight-run": driving.straight_run,
 }
 LAYOUTS_PER_ROBOT = 100
+SCENARIO_EPISODES = 50
 
 
 def chosen_suites(names: Sequence[str], data: Path | None) -> list[str]:
@@ -91,5 +96,12 @@ def find_suite(name: str, data: Path | None = None) -> Suite:
     if name in CASES:
         scenes = tuple(partial(colleague_trial, name, CASES[name], robot) for robot in ROBOTS)
         return Suite(name, scenes, LAYOUTS_PER_ROBOT * len(scenes))
-    names = [*CIRCLES, *FROM_DATA, *CASES]
-    raise ValueError(f"there is no suite {name!r}; {suggestion(name, names)}")
+    names = [*CIRCLES, *FROM_DATA, "colleague", *CASES, *bundled_scenarios()]
+    if name not in bundled_scenarios() and not Path(name).exists():
+        raise ValueError(f"there is no suite or scenario {name!r}; {suggestion(name, names)}")
+    scenario = load_scenario(name)
+    episode = stage(scenario)
+    if episode.robot is None or episode.goal is None:
+        raise ValueError(f"{name} has no robot with a goal; add one, or use the run command")
+    scenes = (lambda seed: Trial(stage(scenario, seed)),)
+    return Suite(name, scenes, SCENARIO_EPISODES, tuple(scenario.notes))

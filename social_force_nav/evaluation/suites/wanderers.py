@@ -10,20 +10,22 @@ from social_force_nav.datatypes.people import People
 from social_force_nav.world.world import World
 
 PERSON_SPACING, ROBOT_SPACING = 0.6, 1.0  # m between centres, at the start
+NEAR_ENOUGH = 1.0  # m from a goal
 
 
 class Wanderers:
-    """Each starts at one of the places and, on arriving at another, sets off for the next."""
+    """Each starts at one of the places and, on reaching one of the goals, sets off for another."""
 
     def __init__(
         self,
         world: World,
         places: NDArray[np.float64],
+        goals: NDArray[np.float64],
         count: int,
         robot: Sequence[float],
         random: np.random.Generator,
     ) -> None:
-        self._places, self._random = places, random
+        self._goals, self._random = goals, random
         taken = np.array([robot])
         for row in random.permutation(len(places)):
             if len(taken) > count:
@@ -31,8 +33,9 @@ class Wanderers:
             distances = np.hypot(*(taken - places[row]).T)
             if distances[0] >= ROBOT_SPACING and distances.min() >= PERSON_SPACING:
                 taken = np.vstack([taken, places[row]])
-        goals = random.choice(places, len(taken) - 1)
-        self._crowd = Crowd(taken[1:], goals, world=world, seed=int(random.integers(2**31)))
+        starts = taken[1:]
+        self._crowd = Crowd(starts, starts, world=world, seed=int(random.integers(2**31)))
+        self._send_off(np.arange(len(starts)))
 
     @property
     def people(self) -> People:
@@ -41,4 +44,8 @@ class Wanderers:
     def step(self, duration: float, *, others: People | None = None) -> None:
         self._crowd.step(duration, others=others)
         if len(rows := np.flatnonzero(self._crowd.arrived)):
-            self._crowd.set_goals(rows, self._random.choice(self._places, len(rows)))
+            self._send_off(rows)
+
+    def _send_off(self, rows: NDArray[np.intp]) -> None:
+        goals = self._random.choice(self._goals, len(rows))
+        self._crowd.set_goals(rows, goals, tolerance=NEAR_ENOUGH)

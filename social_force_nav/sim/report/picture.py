@@ -19,9 +19,10 @@ from social_force_nav.sim.recording import Frame, Recording
 from social_force_nav.sim.report import scenery
 
 FLOOR, WALL, TEXT = "#ffffff", "#4a5565", "#1c2430"
-ROBOT, PERSON, FACE, GOAL = "#2563eb", "#f09a3e", "#c2410c", "#15935f"
+ROBOT, PERSON, FACE, GOAL = "#2563eb", "#f09a3e", "#9a3412", "#15935f"
 LONGEST_SIDE, SHORTEST_SIDE, CAPTION = 7.2, 3.6, 0.3  # inches
 FRAME_TIME, LAST_FRAME_TIME = 80, 1500  # ms
+NEAR = 3.0  # m; predictions for people farther from the robot would only clutter
 MAX_FRAMES = 200  # a longer run is sped up
 
 
@@ -86,7 +87,9 @@ class Painter:
         self._lines([self._path[:driven]], ROBOT, 1.4, 0.4)
         seen = bisect_right(self._recording.views, frame.time, key=lambda view: view.time)
         if seen and (plan := self._recording.views[seen - 1].plan) is not None:
-            self._lines(list(plan.predictions.swapaxes(0, 1)), PERSON, 0.9, 0.35)
+            paths, robot = plan.predictions.swapaxes(0, 1), plan.trajectory[:1]
+            near = [path for path in paths if (np.hypot(*(path[0] - robot).T) < NEAR).any()]
+            self._lines(near, PERSON, 0.9, 0.35)
             self._lines([plan.trajectory], ROBOT, 1.8, 1.0)
         places, radii = frame.people.positions, scenery.radii_of(frame.people)
         headings = scenery.headings_of(frame.people)

@@ -8,12 +8,14 @@ class Plot {
   // Values above `ceiling` are drawn at it, and those below `alarm` lie in a shaded band.
   constructor(parent, run, { label, values, unit, digits, tint, ceiling = Infinity, alarm }) {
     Object.assign(this, { run, values, unit, digits, tint, alarm });
-    element("span", parent, { className: "label", textContent: label });
+    const heading = element("span", parent, { className: "label", textContent: label });
     this.canvas = element("canvas", parent, { role: "img", ariaLabel: `${label} against time` });
     this.output = element("output", parent);
     const known = values.filter(Number.isFinite);
     this.low = known.reduce((a, b) => Math.min(a, b), 0);
     this.high = Math.min(known.reduce((a, b) => Math.max(a, b), 1), ceiling);
+    const [low, high] = [this.low, this.high].map((value) => +value.toFixed(1));
+    element("small", heading, { textContent: `${low} to ${high} ${unit}` });
   }
 
   draw(time, frame) {
@@ -31,7 +33,6 @@ class Plot {
     Object.assign(pen, { strokeStyle: colour(this.tint), lineWidth: 1.5 });
     pen.stroke(this.curve(x, y));
     pen.fillStyle = colour("faint");
-    pen.fillText(this.high.toFixed(Math.min(this.digits, 1)), 4, 15);
     pen.fillRect(Math.min(x(time), width - 1), 0, 1, height);
     const value = values[frame];
     this.output.value = Number.isNaN(value) ? "–" : `${value.toFixed(this.digits)} ${this.unit}`;

@@ -2,6 +2,7 @@
 
 const FORCE_SCALE = 0.6; // metres of arrow for each m/s²
 const LONGEST_ARROW = 2.5; // m
+const OVERLAY = 28; // pixels kept clear for the status and the buttons
 const FORCE_COLOURS = ["good", "social", "wall-force"];
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
@@ -48,7 +49,8 @@ class Stage {
 
   get scale() {
     const [width, height] = this.run.size;
-    return this.zoom * Math.min(this.canvas.clientWidth / width, this.canvas.clientHeight / height);
+    const { clientWidth, clientHeight } = this.canvas;
+    return this.zoom * Math.min(clientWidth / width, (clientHeight - 2 * OVERLAY) / height);
   }
 
   fit() {
@@ -143,7 +145,7 @@ class Stage {
 
   drawPeople(people) {
     const { pen } = this;
-    const [body, face] = [colour("person"), colour("social")];
+    const [body, face] = [colour("person"), colour("face")];
     pen.globalAlpha = 1;
     for (const { x, y, heading, radius } of people) {
       const size = Math.max(radius, 1.5 * this.pixel);

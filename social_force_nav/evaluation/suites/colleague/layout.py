@@ -51,7 +51,7 @@ class Layout:
     has_laser: bool = False
     walks: Sequence[Walk] = ()
     cue: tuple[Point, float] | None = None  # the walks begin when the robot is so near this point
-    crowd: tuple[Point, Point, int] | None = None  # so many wander between these corners
+    crowd: tuple[ArrayLike, ArrayLike, int] | None = None  # starts, goals, and how many people
     rival: tuple[Point, Point] | None = None  # the start and goal of a second robot
     time_limit: float = 45.0
     period: float = 0.1

@@ -142,16 +142,18 @@ def door(robot: Robot, random: Generator) -> Layout:
 
 
 def dense_crowd(robot: Robot, random: Generator) -> Layout:
-    """People who see the robot mill about across a hall, 0.7 to 1 of them on each m²."""
+    """People who see the robot walk up and down a 4 m corridor, 0.5 to 0.8 of them on each m²."""
+    starts = random.uniform((-7, -1.6), (17, 1.6), (3000, 2))
+    ends = np.column_stack([random.choice((-7.5, 17.5), 100), random.uniform(-1.6, 1.6, 100)])
 
     def conduct(track: Track) -> str:
         moving = track.times[track.speeds > 0.05]
         return "froze" if np.diff(moving, prepend=0).max() > LONGEST_HALT else PASSED
 
     return Layout(
-        (12, random.uniform(-1, 1)),
-        walls=room(-2, -3, 14, 3),
-        crowd=((3, -2.6), (9, 2.6), round(36 * random.uniform(0.7, 1.0))),
+        (10, random.uniform(-1, 1)),
+        walls=room(-9, -2, 19, 2),
+        crowd=(starts, ends, round(24 * 4 * random.uniform(0.5, 0.8))),
         time_limit=60.0,
         verdict=own_fault_of,
         conduct=conduct,

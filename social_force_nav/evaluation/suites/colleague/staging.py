@@ -49,9 +49,15 @@ def colleague_trial(name: str, case: Case, robot_name: str, seed: int) -> Trial:
         seed=seed,
     )
     if layout.crowd is not None:
-        low, high, count = layout.crowd
-        places = placement.points(random.uniform(low, high, (50 * count, 2)))
-        episode.pedestrians = Wanderers(episode.world, places, count, episode.start[:2], random)
+        starts, goals, count = layout.crowd
+        episode.pedestrians = Wanderers(
+            episode.world,
+            placement.points(starts),
+            placement.points(goals),
+            count,
+            episode.start[:2],
+            random,
+        )
     if layout.rival is not None:
         return _with_rival(episode, placement.points(layout.rival), robot_name)
 
