@@ -16,7 +16,7 @@ from social_force_nav.sim.episode import Episode
 INTIMATE, PERSONAL = 0.45, 1.2  # m; Hall's zones
 INTRUSION_REACH, INTRUSION_HORIZON = 0.6, 1.25  # m and s; Liu et al. 2023
 APPROACHING = 0.02  # m/s
-WALKING_SPEED = 1.34  # m/s, at which lost ground is made up
+WALKING = 0.5  # m/s
 
 
 class Encounters:
@@ -31,7 +31,7 @@ class Encounters:
         self._appeared = np.full(len(people), -np.inf)
         self._touching: set[int] = set()
         self._blamed: set[int] = set()
-        self._approaches: dict[int, float] = {}
+        self._approaches: dict[int, complex] = {}
 
     def update(self, time: float, pose: Pose, people: People) -> None:
         rules = self._episode.rules
@@ -48,7 +48,7 @@ class Encounters:
         if self.gap < 0 or self._touching:
             self._count_contacts(pose, people[gaps < 0])
         if self._episode.people_react:
-            self._add_delay(people, np.flatnonzero(gaps < PERSONAL))
+            self._add_delay(pose, people, np.flatnonzero(gaps < PERSONAL))
         self._pose, self._people = pose, people
 
     def _carry_over(self, time: float, people: People) -> NDArray[np.float64]:
@@ -72,16 +72,17 @@ class Encounters:
         self.contacts_by_robot += len(blamed - self._blamed)
         self._touching, self._blamed = touching, (self._blamed & touching) | blamed
 
-    def _add_delay(self, people: People, near: NDArray[np.intp]) -> None:
-        """Ground lost against the speed at which each came near, as time.
-
-        Ground gained counts against it, so that stops and starts with other causes cancel out.
-        """
-        speeds = np.hypot(*people.velocities[near].T).tolist()
+    def _add_delay(self, pose: Pose, people: People, near: NDArray[np.intp]) -> None:
+        """Time lost against walking on as before, while the robot stands in that way."""
         approaches = {}
-        for person, speed in zip(people.ids[near].tolist(), speeds, strict=True):
-            approach = approaches[person] = self._approaches.get(person, speed)
-            self.delay += self._episode.period * (approach - speed) / WALKING_SPEED
+        for row in near.tolist():
+            person, velocity = int(people.ids[row]), complex(*people.velocities[row])
+            approach = approaches[person] = self._approaches.get(person, velocity)
+            if (speed := abs(approach)) > WALKING:
+                # In the walker's frame: real is ahead, and imaginary to the left.
+                robot = complex(*(pose[:2] - people.positions[row])) * speed / approach
+                if robot.real > 0 and abs(robot.imag) < self._body.reach + people.radii[row]:
+                    self.delay += self._episode.period * (1.0 - (velocity / approach).real)
         self._approaches = approaches
 
 

@@ -22,7 +22,7 @@ class Metrics:
     jerk: float = 0.0  # m/s³, root mean square of the forward jerk
     turning: float = 0.0  # rad, left and right added up
     frozen_time: float = 0.0  # neither driving nor turning, before arrival
-    delay: float = 0.0  # lost by all walkers while the robot was in their personal space
+    delay: float = 0.0  # lost by all walkers while the robot was in their way
     reason: str = ""  # the planner's last word, where the run had one
 
     @property

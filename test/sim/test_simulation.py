@@ -145,7 +145,7 @@ def test_delay_is_the_time_that_a_walker_loses_near_the_robot():
     simulation.step()
     walkers.all = People([(1.25, 0)], velocities=(0, 0), radii=0.3, ids=[0])
     speeds(simulation, 8)
-    assert simulation.metrics.delay == pytest.approx(2.0 / 1.34)
+    assert simulation.metrics.delay == 2.0
 
 
 @pytest.mark.parametrize(("robot", "contacts"), [(Robot(), 0), (CART, 1)])
