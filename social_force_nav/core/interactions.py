@@ -38,7 +38,7 @@ class Contact(NamedTuple):
     friction_x: float
     friction_y: float
     depth: float
-    count: float
+    touches: float
 
 
 NO_CONTACT = Contact(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
@@ -92,7 +92,7 @@ def _touching(
         total.friction_x - friction * out_y,
         total.friction_y + friction * out_x,
         total.depth + overlap,
-        total.count + 1.0,
+        total.touches + 1.0,
     )
 
 
@@ -119,7 +119,9 @@ def wall_push(walker: Record, walls: Walls, law: Record) -> tuple[float, float, 
         dx, dy = offset_from(segment_at(walls.segments, walker.walls[place]), walker.x, walker.y)
         distance = length(dx, dy) + TINY
         out_x, out_y, gap = dx / distance, dy / distance, distance - radius
-        size = repulsion(max(np.float32(gap), DEEPEST), law.wall_strength, law.wall_reach)
+        size = np.float64(
+            repulsion(max(np.float32(gap), DEEPEST), law.wall_strength, law.wall_reach)
+        )
         force_x += size * out_x
         force_y += size * out_y
         if gap < 0.0:
@@ -131,6 +133,8 @@ def wall_push(walker: Record, walls: Walls, law: Record) -> tuple[float, float, 
 @inline
 def to_group_centre(walkers: Walkers, bodies: Bodies, row: int) -> tuple[float, float]:
     sum_x, sum_y, members, mate = 0.0, 0.0, 1, walkers[row].mate
+    if mate == row:
+        return 0.0, 0.0
     while mate != row:
         sum_x += bodies[mate].x - bodies[row].x
         sum_y += bodies[mate].y - bodies[row].y

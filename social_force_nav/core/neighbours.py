@@ -88,9 +88,12 @@ def list_neighbours(
 
 @inline
 def gather_places(
-    walker: Record, row: int, lists: Ints2D, bodies: Bodies, natives: int, nearby: Nearby
+    walker: Record, row: int, lists: Ints2D, bodies: Bodies, robots: int, nearby: Nearby
 ) -> int:
-    """Fill in where the neighbours are; returns their count, padded with people far away."""
+    """Fill in where the neighbours are; returns their count, padded with people far away.
+
+    From the row `robots` on, bodies count as much as the walker heeds them.
+    """
     count, x, y, radius = walker.neighbour_count, walker.x, walker.y, np.float32(walker.radius)
     for place in range(count):
         other = np.uint32(lists[row, place])
@@ -99,7 +102,7 @@ def gather_places(
         if dx * dx + dy * dy < 1e-12:
             apart = APART if row > other else -APART
             dx, dy = apart * math.cos(row + other), apart * math.sin(row + other)
-        if other >= natives:
+        if other >= robots:
             weight = walker.heed
             dx = dx if weight else np.float64(FAR)
         nearby.dx[place], nearby.dy[place] = dx, dy

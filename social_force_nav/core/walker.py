@@ -49,6 +49,10 @@ WALKER = _record(
     leash="f4",  # how far from `felt` their walls hold, and no wall can be reached
     sway="f4",  # fluctuation, in standard deviations
     blocked="f4",  # s for which they have been held up
+    claim="f4",  # to go first: their own time held up, or that of whom they yield to
+    yielding="f4",  # s for which they will go on yielding
+    yield_x="f4",  # the velocity at which they do
+    yield_y="f4",
     walls=("i4", WALLS_FELT),
     neighbour_count="i4",
     mate="i4",  # the next row in a ring through the group
@@ -58,7 +62,9 @@ WALKER = _record(
 )
 
 # What the neighbours see of a walker during one sub-step.
-BODY = _record(x="f8", y="f8", radius="f4", vx="f4", vy="f4", intent_x="f4", intent_y="f4")
+BODY = _record(
+    x="f8", y="f8", radius="f4", vx="f4", vy="f4", intent_x="f4", intent_y="f4", claim="f4"
+)
 
 ATTRACTION = _record(x="f8", y="f8", strength="f8", reach="f8", since="f8", fade="f8")
 
@@ -67,6 +73,8 @@ _PARAMETERS = """
     max_step relaxation_time passing_side wall_range strength reach wall_strength wall_reach
     look_ahead sight_cosine unseen_weight speed_cap fluctuation fluctuation_time stiffness friction
     sideways_gain sideways_damping turn_gain turn_pole_ratio cohesion group_length group_width
+    sight berth side_bias swerve shuffle sideways_time lane_cost headway_credit time_gap
+    crowded_time_gap crowding_range creep firm_speed
 """
 LAW = _record(kind="i4", **dict.fromkeys(_PARAMETERS.split(), "f4"))
 

@@ -73,11 +73,16 @@ class Crowd:
     def __len__(self) -> int:
         return len(self._stepper.walkers)
 
-    def step(self, duration: float, *, others: People | None = None) -> None:
-        """Advance by `duration` seconds. `others` are felt, and keep their velocity meanwhile."""
+    def step(
+        self, duration: float, *, others: People | None = None, bystanders: People | None = None
+    ) -> None:
+        """Advance by `duration` seconds, among bodies that keep their velocity meanwhile.
+
+        People feel `others`, such as robots, as much as they heed them, and `bystanders` always.
+        """
         if not 0 <= duration < math.inf:
             raise ValueError(f"duration is {duration}, but must be 0 or more seconds")
-        self._stepper.meet(others)
+        self._stepper.meet(bystanders, others)
         left = float(duration)
         while left:
             part = left if left < 1.5 * LOOK_PERIOD else LOOK_PERIOD
@@ -209,6 +214,7 @@ class Crowd:
         self._stepper.set_attractions(sources)
 
     def _look(self) -> None:
+        self._stepper.settle()
         walkers = self._stepper.walkers
         if self._routes:
             walking = np.flatnonzero(~walkers["resting"]).astype(np.int32)

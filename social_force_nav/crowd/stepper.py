@@ -3,9 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from social_force_nav.core.courtesy import settle
+from social_force_nav.core.models import Scene
 from social_force_nav.core.neighbours import LANES, Cells, Nearby, list_neighbours, sort_into_cells
-from social_force_nav.core.stepping import Scene, advance, show
+from social_force_nav.core.stepping import advance, place, show
 from social_force_nav.core.walker import ATTRACTION, BODY, WALKER
+from social_force_nav.crowd.newcomers import MAX_SPEED
 from social_force_nav.crowd.workers import Workers
 from social_force_nav.datatypes.laws import Law
 from social_force_nav.datatypes.people import TYPICAL_RADIUS, People
@@ -29,10 +32,11 @@ class Stepper:
             laws,
             np.zeros(0, ATTRACTION),
             world.tree,
+            robots=0,
             leeway=0.0,
         )
         self.replace(self._scene.walkers)
-        for kernel in (sort_into_cells, list_neighbours, advance):
+        for kernel in (sort_into_cells, list_neighbours, advance, place, settle):
             kernel.compile()
 
     def replace(self, walkers: NDArray[np.void], others: int = 0) -> None:
@@ -40,7 +44,9 @@ class Stepper:
         self.walkers, self._others = everyone[: len(walkers)], everyone[len(walkers) :]
         self.walkers[:] = walkers
         count, self._fastest = len(everyone), 0.0
-        self._scene = self._scene._replace(walkers=everyone, bodies=np.zeros(count, BODY))
+        self._scene = self._scene._replace(
+            walkers=everyone, bodies=np.zeros(count, BODY), robots=len(walkers)
+        )
         self._cells = Cells(
             np.empty(2 ** max(count.bit_length(), 5) + 1, np.int32),
             np.empty(count, np.int32),
@@ -62,23 +68,22 @@ class Stepper:
     def set_attractions(self, attractions: NDArray[np.void]) -> None:
         self._scene = self._scene._replace(attractions=attractions)
 
-    def meet(self, others: People | None) -> None:
+    def meet(self, bystanders: People | None, robots: People | None) -> None:
         """Place the bodies that people feel, but do not move."""
-        count = 0 if others is None else len(others)
+        first, count = len(bystanders or ()), len(bystanders or ()) + len(robots or ())
         if count != len(self._others):
             self.replace(self.walkers, count)
-        if others is not None and count:
-            radii = np.where(np.isnan(others.radii), TYPICAL_RADIUS, others.radii)
-            velocities = np.where(np.isnan(others.velocities), 0.0, others.velocities)
-            bodies = self._others
-            bodies["x"], bodies["y"] = others.positions.T
-            bodies["vx"], bodies["vy"] = bodies["intent_x"], bodies["intent_y"] = velocities.T
-            drift = np.hypot(bodies["x"] - bodies["listed_x"], bodies["y"] - bodies["listed_y"])
-            self._stale |= bool(
-                (drift > self._scene.leeway).any() | (radii != bodies["radius"]).any()
-            )
-            bodies["radius"] = radii
-            self.allow_speed(min(np.hypot(*velocities.T).max(), 10.0))
+        if self._scene.robots != len(self.walkers) + first:
+            self._scene = self._scene._replace(robots=len(self.walkers) + first)
+        for people, start in ((bystanders, 0), (robots, first)):
+            if people:
+                arrays = (people.positions, people.velocities, people.radii)
+                fastest, moved = place(self._others[start:], *arrays, TYPICAL_RADIUS)
+                self._stale |= moved > self._scene.leeway
+                self.allow_speed(min(fastest, MAX_SPEED))
+
+    def settle(self) -> None:
+        settle(self._scene.walkers, self._scene.lists)
 
     def advance(self, until: float, duration: float) -> None:
         """Simulate the `duration` that ends at the time `until`."""
@@ -115,4 +120,4 @@ class Stepper:
 
     def _scratch(self) -> Nearby:
         shape = (len(Nearby._fields), self._scene.lists.shape[1] + LANES)
-        return Nearby(*np.zeros(shape, np.float32))
+        return Nearby(*np.ones(shape, np.float32))  # padding must not divide 0 by 0

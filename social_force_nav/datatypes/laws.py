@@ -32,14 +32,14 @@ class Law(Settings):
     masses: ClassVar[tuple[float, float]] = (80.0, 80.0)
 
     max_step: float = _positive(0.01, 0.1, "Longest sub-step (s)")
-    relaxation_time: float = Field(0.5, ge=0.1, le=10, description="τ, to reach a velocity (s)")
+    relaxation_time: float = Field(
+        default=0.5, ge=0.1, le=10, description="τ, to reach a velocity (s)"
+    )
     field_of_view: float = _positive(200.0, 360, "2φ, in which things have full weight (degrees)")
     unseen_weight: float = _or_zero(0.5, 1, "c, the weight of what is out of view")
     fluctuation: float = _or_zero(0.0, 10, "Standard deviation of random sideways pushes (m/s²)")
     fluctuation_time: float = _positive(1.0, 100, "How long one such push lasts (s)")
-    cohesion: float = _or_zero(200.0, 1e4, "k1g and k2g, the pull to a group's centre (N)")
-    group_length: float = _or_zero(1.0, 100, "d_f, ahead or behind, beyond which it acts (m)")
-    group_width: float = _or_zero(0.5, 100, "d_o, to either side, beyond which it acts (m)")
+    group_width: float = _or_zero(0.5, 100, "d_o, beside a group's centre, before it pulls (m)")
 
     def ranges(self, fastest: float, lightest: float) -> tuple[float, float]:
         """The gaps (m) beyond which people and walls are not felt."""
@@ -62,7 +62,14 @@ def _fading_distance(acceleration: float, reach: float) -> float:
     return reach * math.log(max(acceleration / NEGLIGIBLE, 1.0))
 
 
-class Sfm1995(Law):
+class Published(Law):
+    """Groups hold together as in Farina et al. 2017, since the older papers have none."""
+
+    group_length: float = _or_zero(1.0, 100, "d_f, likewise ahead of it or behind (m)")
+    cohesion: float = _or_zero(200.0, 1e4, "k1g and k2g, the size of that pull (N)")
+
+
+class Sfm1995(Published):
     """Helbing and Molnár 1995: elliptical potentials between points, in accelerations."""
 
     kind = walker.ELLIPTICAL
@@ -92,7 +99,7 @@ class Sfm1995(Law):
         return values
 
 
-class Sfm2000(Law):
+class Sfm2000(Published):
     """Helbing, Farkas and Vicsek 2000: discs that repel, compress and rub, in newtons."""
 
     kind = walker.CIRCULAR
@@ -122,8 +129,46 @@ class Hsfm(Sfm2000):
     turn_pole_ratio: float = Field(3.0, ge=1, le=10, description="Alpha, of the heading's poles")
 
 
-MODELS: dict[str, type[Law]] = {"sfm1995": Sfm1995, "sfm2000": Sfm2000, "hsfm": Hsfm}
-DEFAULT_MODEL = "hsfm"
+class Calibrated(Law):
+    """Ours: headed and anticipating, in accelerations. benchmarks/fit_calibrated.py fits it."""
+
+    kind = walker.ANTICIPATING
+    speeds = (1.55, 0.18)
+    radii = (0.17, 0.19)
+
+    max_step: float = _positive(0.05, 0.1, "Longest sub-step (s)")
+    unseen_weight: float = _or_zero(0.64, 1, "The weight of what is behind")
+    fluctuation: float = _or_zero(0.3, 10, "Standard deviation of random sideways pushes (m/s²)")
+    strength: float = _or_zero(2.5, 100, "The repulsion of people at contact (m/s²)")
+    reach: float = _positive(0.15, 0.3, "Over which it falls by e (m)")
+    wall_strength: float = _or_zero(4.0, 100, "The repulsion of walls at contact (m/s²)")
+    wall_reach: float = _positive(0.09, 0.3, "Over which it falls by e (m)")
+    stiffness: float = _or_zero(150.0, 1e4, "Of bodies that overlap (1/s²)")
+    time_gap: float = _positive(0.5, 5, "Kept to the person in the way (s)")
+    crowded_time_gap: float = _or_zero(0.15, 5, "Added for each person per m² ahead (s m²)")
+    crowding_range: float = _positive(1.8, 3, "Within which that density is felt (m)")
+    headway_credit: float = _or_zero(0.1, 1, "Added to the gap to that person (m)")
+    lane_cost: float = _or_zero(1.0, 100, "Added too, if they are a body's width off line (m)")
+    creep: float = _or_zero(0.24, 1, "The speed that no lack of headway goes below (m/s)")
+    firm_speed: float = _positive(1.3, 5, "Slower walkers give way less to pushes (m/s)")
+    sight: float = Field(default=3.0, ge=3, le=10, description="The gap at which swerves start (m)")
+    berth: float = _positive(0.3, 2, "The gap at which people would like to pass (m)")
+    side_bias: float = _or_zero(0.15, 2, "How much farther they go to keep to their side (m)")
+    swerve: float = _or_zero(0.6, 10, "Tangent of the turn away from one person close ahead")
+    shuffle: float = _or_zero(1.0, 20, "The sideways push for a swerve of 1 (m/s²)")
+    sideways_time: float = _positive(0.2, 2, "In which a sideways velocity dies away (s)")
+
+    def ranges(self, fastest: float, lightest: float) -> tuple[float, float]:
+        return self.sight, _fading_distance(self.wall_strength, self.wall_reach)
+
+
+MODELS: dict[str, type[Law]] = {
+    "calibrated": Calibrated,
+    "sfm1995": Sfm1995,
+    "sfm2000": Sfm2000,
+    "hsfm": Hsfm,
+}
+DEFAULT_MODEL = "calibrated"
 
 
 def law_of(model: str | Law) -> Law:

@@ -1,0 +1,169 @@
+"""What a walker of the calibrated model makes of the people round them, and how they then walk."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from social_force_nav.core.forces import HAIR, HALF, ONE, ZERO, driving, repulsion
+from social_force_nav.core.geometry import TINY, clamp, length, offset_from, rotate
+from social_force_nav.core.interactions import DEEPEST
+from social_force_nav.core.jit import inline
+from social_force_nav.core.locomotion import Wish, angle_to, turn
+from social_force_nav.core.neighbours import FAR, Nearby
+from social_force_nav.core.walker import WALLS_FELT, Record
+from social_force_nav.core.walls import NO_WALL, Walls, segment_at
+
+MILLIMETRES = np.float32(1000.0)
+STANDING = np.float32(0.1)  # m/s; who means to go slower than this will not step aside
+FORESIGHT = np.float32(2.0)  # s, at most, for which someone's crossing is foreseen
+WIDEST_SWERVE = 1.5  # the tangent of the angle
+BRAKING_TIME = 0.25  # s
+TURNING_TIME = 0.25  # s
+FASTEST_TURN = 4.0  # rad/s
+SHARPEST_CURVE = 3.0  # m/s²
+STOPPING_TIME = 0.15  # s; nobody closes a gap faster than in this time
+GROUP_PACE = 0.6  # the share of their speed that members add per metre behind the centre
+SLOWEST_PACE, FASTEST_PACE = 0.35, 1.15
+
+
+class Outlook(NamedTuple):
+    push_x: float
+    push_y: float
+    swerve: float  # to the left
+    headway: float  # the gap to whoever is most in the way
+    crowding: float  # people ahead, per m²
+    gap: float  # to the nearest body
+
+
+@inline
+def room_beside(walker: Record, wish: Wish, walls: Walls) -> tuple[np.float32, np.float32]:
+    """How far the walker could move to the left, and to the right."""
+    left = right = FAR
+    for place in range(WALLS_FELT):
+        if walker.walls[place] != NO_WALL:
+            wall = segment_at(walls.segments, walker.walls[place])
+            dx, dy = offset_from(wall, walker.x, walker.y)
+            distance, across = length(dx, dy), dx * wish.y - dy * wish.x
+            if across > 0.7 * distance:
+                left = min(left, np.float32(distance - walker.radius))
+            elif across < -0.7 * distance:
+                right = min(right, np.float32(distance - walker.radius))
+    return left, right
+
+
+@inline
+def look_around(
+    walker: Record, wish: Wish, nearby: Nearby, count: int, walls: Walls, law: Record
+) -> Outlook:
+    way_x, way_y, speed = np.float32(wish.x), np.float32(wish.y), max(np.float32(wish.speed), HAIR)
+    cos, sin = np.float32(walker.heading_x), np.float32(walker.heading_y)
+    room_left, room_right = room_beside(walker, wish, walls)
+    push_x = push_y = swerve = crowding = ZERO
+    # Minima over whole millimetres, since those over floats do not vectorise.
+    headway = nearest = np.int32(FAR * MILLIMETRES)
+    for place in range(count):
+        x, y, touch = -nearby.dx[place], -nearby.dy[place], nearby.touch[place]
+        weight, distance = nearby.weight[place], np.sqrt(x * x + y * y)
+        gap, bearing = max(distance - touch, DEEPEST), (x * way_x + y * way_y) / distance
+        seen = ONE + (law.unseen_weight - ONE) * HALF * (ONE - bearing)
+        size = weight * seen * repulsion(gap, law.strength, law.reach) / distance
+        push_x -= size * x
+        push_y -= size * y
+
+        closeness = max(ONE - distance / law.crowding_range, ZERO)
+        crowding += closeness * max(bearing, ZERO)
+        off_line = (y * cos - x * sin) / touch
+        blocking = gap + law.lane_cost * off_line * off_line if x * cos + y * sin > ZERO else FAR
+        headway = min(headway, np.int32(min(blocking, FAR) * MILLIMETRES))
+        nearest = min(nearest, np.int32(gap * MILLIMETRES))
+
+        ahead, left = x * way_x + y * way_y, y * way_x - x * way_y
+        along = nearby.intent_x[place] * way_x + nearby.intent_y[place] * way_y
+        across = nearby.intent_y[place] * way_x - nearby.intent_x[place] * way_y
+        closing = max(speed - along, HAIR)
+        miss = left + across * min(ahead / closing, FORESIGHT)
+        stands = abs(along) + abs(across) < STANDING
+        # Pass on the nearer side, or on the customary one if it is not much farther.
+        to_left = miss < (HAIR if stands else law.side_bias) * law.passing_side
+        fits_left, fits_right = miss + touch < room_left, touch - miss < room_right
+        to_left = fits_left if stands & (fits_left != fits_right) else to_left
+        lacking = ONE - (-miss if to_left else miss) / (touch + law.berth * weight)
+        urgency = max(ONE - gap / law.sight, ZERO) if ahead > ZERO else ZERO
+        size = min(max(lacking, ZERO), ONE) * urgency * urgency * min(closing / speed, ONE)
+        swerve += (size if to_left else -size) * weight
+    return Outlook(
+        np.float64(push_x),
+        np.float64(push_y),
+        law.swerve * np.float64(swerve),
+        headway / np.float64(MILLIMETRES),
+        3.0 * crowding / law.crowding_range**2,  # the weights integrate to range² / 3
+        nearest / np.float64(MILLIMETRES),
+    )
+
+
+@inline
+def keep_pace(wish: Wish, centre_x: float, centre_y: float, law: Record) -> tuple[Wish, float]:
+    """The wish of someone who walks abreast of their group's centre, and their swerve to it."""
+    ahead, left = rotate(centre_x, centre_y, wish.x, -wish.y)
+    pace = clamp(1.0 + GROUP_PACE * ahead, SLOWEST_PACE, FASTEST_PACE)
+    astray = left - clamp(left, -law.group_width, law.group_width)
+    return Wish(wish.x, wish.y, wish.speed * pace), clamp(0.5 * astray, -0.4, 0.4)
+
+
+@inline
+def safe_speed(wish: Wish, outlook: Outlook, law: Record) -> float:
+    """The speed that keeps a time gap, which is longer in a crowd."""
+    time_gap = law.time_gap + law.crowded_time_gap * outlook.crowding
+    return min(wish.speed, max((outlook.headway + law.headway_credit) / time_gap, law.creep))
+
+
+@inline
+def walk_anticipating(
+    walker: Record,
+    wish: Wish,
+    swerve: float,
+    push_x: float,
+    push_y: float,
+    law: Record,
+    duration: float,
+) -> None:
+    """Turn and shuffle the way of the swerve. Pushes can halt the walker, but not drive them back."""
+    forward, sideways = rotate(walker.vx, walker.vy, walker.heading_x, -walker.heading_y)
+    push_forward, push_sideways = rotate(push_x, push_y, walker.heading_x, -walker.heading_y)
+    swerve = clamp(swerve, -WIDEST_SWERVE, WIDEST_SWERVE)
+    scale = 1.0 / math.sqrt(1.0 + swerve * swerve)
+    way_x, way_y = rotate(wish.x, wish.y, scale, swerve * scale)
+
+    facing = max(way_x * walker.heading_x + way_y * walker.heading_y, 0.0)
+    # Those who want to go slowly push on as firmly as anybody, or a narrow door would stop them.
+    held_back = law.relaxation_time * push_forward * min(walker.speed / law.firm_speed, 1.0)
+    desired = clamp(wish.speed * facing + held_back, 0.0, walker.speed * FASTEST_PACE)
+    braking = (desired - forward) / BRAKING_TIME
+    forward += (
+        min(driving(desired, forward, law), braking if desired < forward else math.inf) * duration
+    )
+    shuffle = law.shuffle * swerve * min(walker.speed / law.firm_speed, 1.0)
+    sideways = (sideways + (push_sideways + shuffle) * duration) / (
+        1.0 + duration / law.sideways_time
+    )
+
+    most = min(FASTEST_TURN, SHARPEST_CURVE / (abs(forward) + TINY))
+    wanted = clamp(angle_to(walker, way_x, way_y) / TURNING_TIME, -most, most)
+    walker.turn_rate += (wanted - walker.turn_rate) * min(3.0 * duration / TURNING_TIME, 1.0)
+    turn(walker, walker.turn_rate * duration)
+    walker.vx, walker.vy = rotate(forward, sideways, walker.heading_x, walker.heading_y)
+
+
+@inline
+def keep_clear(walker: Record, nearby: Nearby) -> None:
+    """Take from the velocity what would carry the walker into another body."""
+    reach = STOPPING_TIME * length(walker.vx, walker.vy)
+    for place in range(walker.neighbour_count):
+        dx, dy, touch = nearby.dx[place], nearby.dy[place], nearby.touch[place]
+        if dx * dx + dy * dy < (touch + reach) ** 2:
+            distance = length(dx, dy)
+            approach = -(walker.vx * dx + walker.vy * dy) / distance
+            excess = max(approach - max(distance - touch, 0.0) / STOPPING_TIME, 0.0)
+            walker.vx += excess * dx / distance
+            walker.vy += excess * dy / distance

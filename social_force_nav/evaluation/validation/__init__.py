@@ -1,0 +1,1 @@
+"""Checks of the pedestrian models against their papers, measured crowds and RiMEA."""
