@@ -41,7 +41,7 @@ BELIEF_SIZE = len(Belief._fields)
 class Sightings(NamedTuple):
     positions: Floats2D
     velocities: Floats2D  # NaN where unknown
-    variance: float  # of a position, on each axis (m²)
+    variances: Floats  # of each position, on each axis (m²)
 
 
 @inline
@@ -151,7 +151,7 @@ def absorb(
             continue
         x, y = sightings.positions[index, 0], sightings.positions[index, 1]
         vx, vy = sightings.velocities[index, 0], sightings.velocities[index, 1]
-        told, variance, total = not math.isnan(vx + vy), sightings.variance, 0.0
+        told, variance, total = not math.isnan(vx + vy), sightings.variances[index], 0.0
         for gait, share in enumerate(gaits.shares):
             if told:
                 belief = Belief(share, x, y, vx, vy, variance, 0.0, TOLD_SPEED_VARIANCE)

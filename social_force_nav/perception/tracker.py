@@ -93,19 +93,24 @@ class Tracker:
         for entry in (foresee, hold_auction, absorb):
             entry.compile()
 
-    def update(self, stamp: float, people: People) -> NDArray[np.int64]:
+    def update(
+        self, stamp: float, people: People, *, noise: NDArray[np.float64] | None = None
+    ) -> NDArray[np.int64]:
         """Take in all who were seen at `stamp`; returns the id that each now has."""
         stamp, tracks = checks.seconds("stamp", stamp), self._tracks
         tracks.keep(abs(stamp - tracks.last_seen) < FRESH_START)
         elapsed = stamp - tracks.last_seen
         ahead = np.empty((len(elapsed), len(GAITS.shares) + 1, BELIEF_SIZE))
         foresee(tracks.beliefs, elapsed, GAITS, ahead)
-        rows = self._pair(people, _expectations(ahead[:, -1], elapsed, self._variance))
+        rows = self._pair(
+            people, _expectations(ahead[:, -1], elapsed, self._variance if noise is None else 0.01)
+        )
         self._start_tracks(stamp, rows)
         ids = tracks.ids[rows]
         # A message that was overtaken can add people, but knows nothing new of the others.
         rows[tracks.last_seen[rows] > stamp] = NOBODY
-        sightings = Sightings(people.positions, people.velocities, self._variance)
+        variances = np.full(len(people), self._variance) if noise is None else noise**2
+        sightings = Sightings(people.positions, people.velocities, variances)
         absorb(sightings, rows, ahead, GAITS, tracks.beliefs, tracks.states)
         self._describe(stamp, people, rows)
         memory = np.minimum(tracks.last_seen - tracks.first_seen + SHORTEST_MEMORY, LONGEST_MEMORY)

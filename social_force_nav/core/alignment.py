@@ -1,0 +1,82 @@
+"""Find where a laser is by laying its scan on earlier ones: point-to-line ICP (Censi 2008)."""
+
+import math
+
+from social_force_nav.core.geometry import Pose, length, rotate
+from social_force_nav.core.jit import Flags, Floats2D, inline, kernel, subroutine
+
+SPACING = 0.15  # m between the samples of a surface
+ROUNDS = 6
+FIRST_REACH, LAST_REACH = 0.5, 0.04  # m; misfits larger than this count for little
+MOST_SAMPLES = 60
+
+
+@kernel
+def sample_surfaces(points: Floats2D, large: Flags, samples: Floats2D) -> int:
+    """Fill in x, y and the unit normal along unbroken runs of `large` points; returns how many."""
+    count = anchor = 0
+    for point in range(1, len(points)):
+        dx, dy = points[point, 0] - points[anchor, 0], points[point, 1] - points[anchor, 1]
+        span = length(dx, dy)
+        if span < SPACING and large[anchor]:
+            continue
+        if span < 2.0 * SPACING and large[anchor] and large[point]:
+            samples[count, 0] = points[anchor, 0] + 0.5 * dx
+            samples[count, 1] = points[anchor, 1] + 0.5 * dy
+            samples[count, 2], samples[count, 3] = -dy / span, dx / span
+            count += 1
+        anchor = point
+    return count
+
+
+@subroutine
+def _misfit(known: Floats2D, x: float, y: float, nx: float, ny: float) -> float:
+    """From the nearest known sample along the normal; infinite if it is far or faces elsewhere."""
+    nearest, least = -1, (FIRST_REACH + SPACING) ** 2
+    for index in range(len(known)):
+        squared = (x - known[index, 0]) ** 2 + (y - known[index, 1]) ** 2
+        if squared < least and abs(nx * known[index, 2] + ny * known[index, 3]) > 0.8:
+            nearest, least = index, squared
+    if nearest < 0:
+        return math.inf
+    return nx * (x - known[nearest, 0]) + ny * (y - known[nearest, 1])
+
+
+@inline
+def _solve(
+    xx: float, xy: float, xa: float, yy: float, ya: float, aa: float, x: float, y: float, a: float
+) -> tuple[float, float, float]:
+    """A symmetric 3 x 3 system, by elimination."""
+    yy, ya, y = yy - xy * xy / xx, ya - xy * xa / xx, y - xy * x / xx
+    turn = (a - xa * x / xx - ya * y / yy) / (aa - xa * xa / xx - ya * ya / yy)
+    dy = (y - ya * turn) / yy
+    return (x - xy * dy - xa * turn) / xx, dy, turn
+
+
+@kernel
+def align(samples: Floats2D, known: Floats2D, guess: Pose, trust: float) -> Pose:
+    """The pose that lays the samples best on the known ones; the guess weighs `trust` samples."""
+    pose = guess
+    for round_ in range(ROUNDS):
+        reach = FIRST_REACH * (LAST_REACH / FIRST_REACH) ** (round_ / (ROUNDS - 1))
+        cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+        xx = yy = aa = trust
+        xy = xa = ya = 0.0
+        x, y, a = xx * (guess.x - pose.x), yy * (guess.y - pose.y), aa * (guess.yaw - pose.yaw)
+        for sample in range(0, len(samples), 1 + len(samples) // MOST_SAMPLES):
+            px, py = rotate(samples[sample, 0], samples[sample, 1], cos, sin)
+            nx, ny = rotate(samples[sample, 2], samples[sample, 3], cos, sin)
+            misfit = _misfit(known, pose.x + px, pose.y + py, nx, ny)
+            if misfit == math.inf:
+                continue
+            weight, lever = 1.0 / (1.0 + (misfit / reach) ** 2) ** 2, px * ny - py * nx
+            xx, xy, xa = xx + weight * nx * nx, xy + weight * nx * ny, xa + weight * nx * lever
+            yy, ya, aa = yy + weight * ny * ny, ya + weight * ny * lever, aa + weight * lever**2
+            x, y, a = (
+                x - weight * misfit * nx,
+                y - weight * misfit * ny,
+                a - weight * misfit * lever,
+            )
+        dx, dy, turn = _solve(xx, xy, xa, yy, ya, aa, x, y, a)
+        pose = Pose(pose.x + dx, pose.y + dy, pose.yaw + turn)
+    return pose

@@ -1,0 +1,117 @@
+"""Follow everything in a laser's view that might be a person, and gather evidence on each."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.free_space import View
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.legs import Cues
+from social_force_nav.datatypes.people import People
+from social_force_nav.perception.motion import RecentViews, ScanMatcher
+from social_force_nav.perception.poses import invert, place
+from social_force_nav.perception.sweep import CUE_COUNT, Sweep
+from social_force_nav.perception.tracker import Tracker
+
+# How far the middle of two legs, or a lone leg, lies from the middle of the body (m).
+PAIR_NOISE, LONE_NOISE = 0.05, 0.12
+MEMORIES = np.array([0.3, 2.0])  # s; each cue is averaged over both
+GLIMPSE = 0.14  # s; the most time that one sighting vouches for
+STRIDE = Cues._fields.index("stride")
+
+DOSSIER = np.dtype(
+    [
+        ("id", np.int64),
+        ("first_seen", float),
+        ("last_seen", float),
+        ("stride", float),
+        ("presence", float, len(MEMORIES)),  # the share of the time in which it was seen
+        ("means", float, (len(MEMORIES), CUE_COUNT + 3)),
+        ("places", float, (len(MEMORIES), 2)),
+        ("credit", float),  # kept for the leg tracker: more than 0 for a person
+    ]
+)
+
+
+class Sighted(NamedTuple):
+    """Those that one scan saw."""
+
+    rows: NDArray[np.intp]
+    positions: NDArray[np.float64]  # in the laser's frame
+    paired: NDArray[np.bool_]
+    spans: NDArray[np.float64]  # s; the time that each sighting vouches for
+    evidence: NDArray[np.float64]
+
+
+class Candidates:
+    """`tracks` and `dossiers` have a row for each; `laser` and `view` are in the tracks' frame."""
+
+    laser: Pose
+    view: View
+
+    def __init__(self) -> None:
+        self._matcher, self._views, self._tracker = ScanMatcher(), RecentViews(), Tracker()
+        self.tracks = People([])
+        self.dossiers = np.zeros(0, DOSSIER)
+
+    def observe(self, stamp: float, sweep: Sweep, sensor: Pose) -> Sighted:
+        self.laser = self._matcher.locate(sweep, sensor)
+        self.view = sweep.view(self.laser)
+        elapsed = stamp - (self.tracks.stamp or 0.0)
+        expected = self.tracks.positions + elapsed * self.tracks.velocities
+        steady = place(invert(self.laser), expected[self.dossiers["presence"][:, 0] > 0.6])
+        positions, cues = sweep.candidates(self._views.changes(stamp, self.view), steady)
+        places = place(self.laser, positions)
+        noise = np.where(cues[:, STRIDE] > 0, PAIR_NOISE, LONE_NOISE)
+        ids = self._tracker.update(stamp, People(places), noise=noise)
+        self.tracks = self._tracker.estimate(stamp)
+        expected = self._refile(stamp, expected)
+        rows = np.searchsorted(self.tracks.ids, ids)
+        misses = np.minimum(np.hypot(*(places - expected[rows]).T), 0.5)
+        spans = (stamp - self.dossiers["last_seen"][rows]).clip(0, GLIMPSE)
+        return Sighted(
+            rows,
+            positions,
+            cues[:, STRIDE] > 0,
+            spans,
+            self._note(stamp, rows, places, cues, misses),
+        )
+
+    def _refile(self, stamp: float, expected: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Drop the rows of tracks that have ended and open new ones; ids ascend in both."""
+        ids, old = self.tracks.ids, self.dossiers["id"]
+        kept = np.searchsorted(old, ids[ids <= old.max(initial=-1)])
+        dossiers = np.zeros(len(ids), DOSSIER)
+        dossiers["id"], dossiers["first_seen"], dossiers["last_seen"] = ids, stamp, stamp - GLIMPSE
+        dossiers[: len(kept)] = self.dossiers[kept]
+        self.dossiers = dossiers
+        return np.concatenate([expected[kept], self.tracks.positions[len(kept) :]])
+
+    def _note(
+        self,
+        stamp: float,
+        rows: NDArray[np.intp],
+        places: NDArray[np.float64],
+        cues: NDArray[np.float64],
+        misses: NDArray[np.float64],
+    ) -> NDArray[np.float64]:
+        """Add these sightings to their dossiers; returns all the evidence on each."""
+        seen = self.dossiers[rows]
+        elapsed = np.maximum(stamp - seen["last_seen"], 0.0)[:, None]
+        weights = -np.expm1(-np.minimum(elapsed, GLIMPSE) / MEMORIES)
+        seen["presence"] = seen["presence"] * np.exp(-elapsed / MEMORIES) + weights
+        shares = (weights / seen["presence"])[..., None]
+        paired = cues[:, STRIDE] > 0
+        swings = abs(cues[:, STRIDE] - seen["stride"]) * paired * (seen["stride"] > 0)
+        seen["means"] += shares * (
+            np.column_stack([cues, paired, swings, misses])[:, None] - seen["means"]
+        )
+        seen["places"] += shares * (places[:, None] - seen["places"])
+        seen["stride"], seen["last_seen"] = cues[:, STRIDE], np.maximum(stamp, seen["last_seen"])
+        self.dossiers[rows] = seen
+        travel = np.sqrt(np.square(places[:, None] - seen["places"]).sum(axis=2))
+        speeds = np.hypot(*self.tracks.velocities[rows].T)
+        progress = np.column_stack([travel, speeds, stamp - seen["first_seen"]])
+        means = seen["means"]
+        return np.hstack([means[:, 0], means[:, 1], seen["presence"], np.sqrt(progress.clip(0, 2))])

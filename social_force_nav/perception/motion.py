@@ -1,0 +1,75 @@
+"""How the laser has moved, with odometry or without, and what has moved before it."""
+
+from collections import deque
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.alignment import align
+from social_force_nav.core.free_space import Changes, View, compare, mark_empty
+from social_force_nav.core.geometry import Pose, wrap
+from social_force_nav.perception.poses import ORIGIN, compose, invert, place
+from social_force_nav.perception.sweep import Sweep
+
+# How many samples of wall a guess at the pose weighs; it stands where the walls say nothing.
+ODOMETRY_WEIGHT, HABIT_WEIGHT = 8.0, 0.3
+OTHER_LASER = 1.0  # rad; a scan that faces this far from another comes from another laser
+LOOK_BACK = (0.09, 0.22, 0.45, 0.9)  # s; the least ages of the views that a scan is compared with
+VIEW_INTERVAL, VIEW_LIFE = 0.06, 1.2  # s
+LEG_SPEED, LONGEST_STEP = 2.5, 1.1  # m/s and m
+
+
+class ScanMatcher:
+    """Keeps a frame in which the walls stand still from one scan to the next."""
+
+    def __init__(self) -> None:
+        self._given = self._found = self._habit = ORIGIN
+        self._known = np.empty((0, 4))
+
+    def locate(self, sweep: Sweep, sensor: Pose) -> Pose:
+        """The laser's pose in that frame. Without odometry, it is guessed to move as it last did."""
+        odometry, told = compose(invert(self._given), sensor), sensor != self._given
+        pose = compose(self._found, odometry if told else self._habit)
+        # Lasers that take turns see different walls, and would drift apart if each followed its own.
+        if abs(odometry.yaw) < OTHER_LASER:
+            weight = ODOMETRY_WEIGHT if told else HABIT_WEIGHT
+            pose = align(sweep.surfaces, self._known, pose, weight)
+        guided = not told and len(sweep.surfaces) > 5
+        self._habit = compose(invert(self._found), pose) if guided else ORIGIN
+        self._given, self._found = sensor, pose
+        places, normals = sweep.surfaces[:, :2], sweep.surfaces[:, 2:]
+        self._known = np.hstack([place(pose, places), place(Pose(0.0, 0.0, pose.yaw), normals)])
+        return pose
+
+
+class RecentViews:
+    """The scans of the last second."""
+
+    def __init__(self) -> None:
+        self._views: deque[tuple[float, View]] = deque(maxlen=64)
+
+    def changes(self, stamp: float, view: View) -> Changes:
+        """Compare a view with earlier ones of the same laser, and remember it."""
+        while self._views and not 0 <= stamp - self._views[0][0] <= VIEW_LIFE:
+            self._views.popleft()
+        own = [
+            (stamp - then, old)
+            for then, old in reversed(self._views)
+            if abs(wrap(old.middle.yaw - view.middle.yaw)) < OTHER_LASER
+        ]
+        changes = Changes(*np.zeros((len(Changes._fields), len(view.blobs))))
+        for least in LOOK_BACK:
+            for age, old in own:
+                if age > least:
+                    step, gone = min(0.2 + LEG_SPEED * age, LONGEST_STEP), empty_at(view, old.blobs)
+                    compare(old, view, step, 1 / len(LOOK_BACK), gone, changes)
+                    break
+        if not own or own[0][0] > VIEW_INTERVAL:
+            self._views.append((stamp, view))
+        return changes
+
+
+def empty_at(view: View, points: NDArray[np.float64]) -> NDArray[np.bool_]:
+    empty = np.empty(len(points), np.bool_)
+    mark_empty(view, points, empty)
+    return empty
