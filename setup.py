@@ -38,5 +38,12 @@ setup(
         "lint": ["mypy", "ruff", "types-PyYAML"],
         "colcon": ["colcon-common-extensions", "setuptools<80"],
     },
-    entry_points={"console_scripts": [f"social-force-nav = {NAME}.cli:main"]},
+    entry_points={
+        "console_scripts": [
+            f"social-force-nav = {NAME}.cli:main",
+            f"pedestrian_simulator = {NAME}.ros.main:pedestrian_simulator",
+            f"social_planner = {NAME}.ros.main:social_planner",
+            f"leg_tracker = {NAME}.ros.main:leg_tracker",
+        ]
+    },
 )

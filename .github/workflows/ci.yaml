@@ -18,7 +18,7 @@ jobs:
         distro: [humble, jazzy, kilted]
     container: ros:${{ matrix.distro }}-ros-base
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Install the system's packages
         run: |
           apt-get update
@@ -38,8 +38,8 @@ jobs:
       matrix:
         python: ["3.10", "3.13"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run

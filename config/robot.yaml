@@ -1,0 +1,13 @@
+# ros2 launch social_force_nav robot.launch.py params:=my_robot.yaml
+# Copy this file, and fill in the robot's size and braking limit: it does not start without them.
+/**:
+  ros__parameters:
+    robot:
+      # radius: 0.3              # m, about the middle of the drive axle; or, in its place:
+      # footprint: "[[0.5, 0.3], [-0.3, 0.3], [-0.3, -0.3], [0.5, -0.3]]"
+      # max_deceleration: 1.0    # m/s², loaded and on the worst floor
+      max_acceleration: 0.5
+      max_turn_rate: 1.0
+      max_turn_acceleration: 2.0
+    scan_topics: [scan]
+    odom_topic: odom

@@ -1,0 +1,91 @@
+"""A robot crosses a simulated crowd."""
+
+import os
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_path, get_packages_with_prefixes
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from social_force_nav.ros.launching import end_the_launch, is_on, switch
+
+PACKAGE = "social_force_nav"
+
+
+def generate_launch_description() -> LaunchDescription:
+    has_screen = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    can_show = has_screen and "rviz2" in get_packages_with_prefixes()
+    return LaunchDescription(
+        [
+            argument("scenario", "warehouse", "A bundled scenario's name, or a scenario file"),
+            argument("map", "", "A map_server map to fill with people instead"),
+            argument("seed", "0", "The same seed gives the same crowd"),
+            argument("namespace", "", "For the nodes and their topics, and the robot's frames"),
+            argument("params", "", "A parameter file for social_planner"),
+            argument("perception", "truth", "Where people come from", ["truth", "laser"]),
+            argument("people_type", "cloud", "Their message", ["cloud", "pose_array", "people"]),
+            switch("planner", True, "Start social_planner, or else serve a planner of yours"),
+            switch("base", True, "Simulate the base, or else follow another robot's odometry"),
+            switch("lockstep", False, "Make each step wait for the next command"),
+            switch("use_sim_time", True, "Run on /clock, or else on the wall clock"),
+            switch("exit_when_done", False, "End on arrival, or at the time limit"),
+            switch("rviz", can_show, "Start RViz; the default where it has a screen"),
+            OpaqueFunction(function=nodes),
+        ]
+    )
+
+
+def argument(
+    name: str, default: str, description: str, choices: list[str] | None = None
+) -> DeclareLaunchArgument:
+    return DeclareLaunchArgument(
+        name, default_value=default, description=description, choices=choices
+    )
+
+
+def nodes(context: LaunchContext) -> list[Node]:
+    given = context.launch_configurations
+    namespace = given["namespace"].strip("/")
+    prefix = f"{namespace}/" if namespace else ""
+    from_laser = given["perception"] == "laser"
+    scenario, map_file = (
+        ParameterValue(given[name], value_type=str) for name in ("scenario", "map")
+    )
+
+    def node(executable: str, *parameters: object, package: str = PACKAGE, **more: object) -> Node:
+        clock = {"use_sim_time": is_on(context, "use_sim_time")}
+        return Node(
+            package=package,
+            executable=executable,
+            namespace=namespace or None,
+            parameters=[clock, *parameters],
+            output="screen",
+            **more,
+        )
+
+    simulator = {name: is_on(context, name) for name in ("base", "lockstep", "exit_when_done")}
+    simulator |= {
+        "scenario": scenario,
+        "map": map_file,
+        "seed": given["seed"],
+        "people_type": given["people_type"],
+        "frame_prefix": prefix,
+        "hold_start": is_on(context, "planner"),
+        # Another base brings its own clock.
+        "publish_clock": is_on(context, "use_sim_time") and is_on(context, "base"),
+    }
+    truth = [("people", "true_people")] if from_laser else []
+    started = [node("pedestrian_simulator", simulator, remappings=truth, on_exit=end_the_launch)]
+    if from_laser:
+        started.append(node("leg_tracker", {"odom_frame": f"{prefix}odom"}))
+    if is_on(context, "planner"):
+        files = [Path(given["params"]).expanduser().resolve(strict=True)] if given["params"] else []
+        scene = {"scenario": scenario, "scenario_map": map_file}
+        started.append(node("social_planner", scene, *files, on_exit=end_the_launch))
+    if is_on(context, "rviz"):
+        view = get_package_share_path(PACKAGE) / "config" / "sim.rviz"
+        started.append(node("rviz2", package="rviz2", arguments=["-d", str(view)]))
+    return started

@@ -1,0 +1,56 @@
+"""Start a node, and end it in good order on Ctrl-C or SIGTERM."""
+
+import gc
+import os
+import signal
+from importlib import import_module
+
+SIGNALS = (signal.SIGINT, signal.SIGTERM)
+BAD_INPUT = 2
+WAKE_PERIOD = 0.1  # s; Python sees a signal only once the executor's wait returns
+
+
+def pedestrian_simulator() -> int:
+    return _run("simulator_node", "PedestrianSimulator")
+
+
+def social_planner() -> int:
+    return _run("planner_node", "SocialPlanner")
+
+
+def leg_tracker() -> int:
+    return _run("leg_tracker_node", "LegTrackerNode")
+
+
+def _run(module: str, class_name: str) -> int:
+    # Importing and compiling cannot be interrupted cleanly, and nothing moves yet.
+    for number in SIGNALS:
+        signal.signal(number, lambda *_: os._exit(0))
+    # Spinning BLAS workers would starve the other nodes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    # rclpy's own handlers would close the context before the last command is out.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = getattr(import_module(f"{__package__}.{module}"), class_name)()
+    except (ValueError, OSError) as error:
+        rclpy.logging.get_logger("social_force_nav").fatal(str(error))
+        return BAD_INPUT
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    for number in SIGNALS:
+        signal.signal(number, lambda received, _: node.end(signal.Signals(received).name))
+    # A full collection over numba's objects would take longer than a control cycle.
+    gc.freeze()
+    try:
+        while node.cause_of_end is None:
+            executor.spin_once(WAKE_PERIOD)
+    finally:
+        node.wind_down(executor)
+    node.destroy_node()
+    rclpy.shutdown()
+    return 0

@@ -1,0 +1,81 @@
+"""The world, from a latched map and keep-out mask."""
+
+from functools import partial
+
+import numpy as np
+from nav_msgs.msg import OccupancyGrid
+from rclpy.task import Future
+
+from social_force_nav.formats.messages import occupancy_from
+from social_force_nav.ros.graph import LATCHED, published_types
+from social_force_nav.ros.grids import zone_outlines
+from social_force_nav.ros.node import BaseNode
+from social_force_nav.world.world import World
+
+MAP, KEEPOUT = "map", "keepout"
+
+
+class Maps:
+    """Builds on a thread, since a large map takes many control cycles; SLAM sends one often."""
+
+    def __init__(
+        self, node: BaseNode, topics: dict[str, str], awaited: tuple[str, ...] = ()
+    ) -> None:
+        self.world = World()
+        self.frame = ""
+        self._node, self._topics = node, topics
+        self._expected = set(awaited) & set(topics)
+        self._heard: dict[str, OccupancyGrid] = {}
+        self._used: set[str] = set()
+        self._changed = False
+        self._building: Future | None = None
+        for kind, topic in topics.items():
+            node.create_subscription(OccupancyGrid, topic, partial(self._hear, kind), LATCHED)
+        node.survey(self._expect)
+
+    def update(self) -> bool:
+        """True when there is a new `world`."""
+        if self._building is None:
+            if self._changed:
+                self._changed = False
+                self._building = self._node.in_background(partial(_build, dict(self._heard)))
+            return False
+        if not self._building.done():
+            return False
+        built, self._building = self._building, None
+        try:
+            self.world, self.frame, self._used = built.result()
+        except ValueError as error:
+            self._node.report_fault("the map", f"dropped: {error}")
+            return False
+        self._node.report_fault("the map", None)
+        return True
+
+    def lack(self) -> str | None:
+        """Why the world is not complete."""
+        for kind in sorted(self._expected - self._used):
+            topic = self._node.resolve_topic_name(self._topics[kind])
+            if kind in self._heard:
+                return f"the grid on {topic} is not in use yet"
+            return f"nothing on {topic} yet; it must be published latched (transient local)"
+        return None
+
+    def _expect(self) -> None:
+        self._expected.update(
+            kind for kind, topic in self._topics.items() if published_types(self._node, topic)
+        )
+
+    def _hear(self, kind: str, message: OccupancyGrid) -> None:
+        self._expected.add(kind)
+        self._heard[kind], self._changed = message, True
+
+
+def _build(grids: dict[str, OccupancyGrid]) -> tuple[World, str, set[str]]:
+    frames = {grid.header.frame_id for grid in grids.values()}
+    if len(frames) > 1 or "" in frames:
+        raise ValueError(f"the map and the keep-out mask need one frame, but have {sorted(frames)}")
+    walls = zone_outlines(occupancy_from(grids[KEEPOUT])) if KEEPOUT in grids else np.empty(0)
+    world = World(walls=walls, occupancy=occupancy_from(grids[MAP]) if MAP in grids else None)
+    if not world.is_open:
+        _ = world.clearance_field
+    return world, frames.pop(), set(grids)

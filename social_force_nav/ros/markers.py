@@ -1,0 +1,140 @@
+"""What RViz draws."""
+
+import numpy as np
+from geometry_msgs.msg import Point, Vector3
+from nav_msgs.msg import Path
+from numpy.typing import NDArray
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from social_force_nav.core.geometry import Pose
+from social_force_nav.datatypes.command import Plan
+from social_force_nav.datatypes.people import TYPICAL_RADIUS, People
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.ros import outgoing
+from social_force_nav.ros.node import BaseNode
+
+Colour = tuple[float, float, float]
+ORANGE, BLUE, GREEN, DARK = (0.95, 0.55, 0.15), (0.15, 0.45, 0.9), (0.2, 0.7, 0.3), (0.2, 0.2, 0.2)
+PERIOD = 0.1  # s between drawings
+LINE_WIDTH = 0.04  # m
+FORCE_SCALE = 0.5  # m for each m/s²
+NOSE = 0.45  # m: the line that shows where someone faces
+# Lines cost twice what bodies do, and nobody can make out more.
+MAX_NOSES = 500
+MAX_ROUTE_POSES = 100
+
+
+class Display:
+    """Publishes for a viewer only while there is one, and no faster than eyes need."""
+
+    def __init__(self, node: BaseNode, kind: type, topic: str) -> None:
+        self._publisher = node.create_publisher(kind, topic, 1)
+        self._last = -np.inf
+        self.publish = self._publisher.publish
+
+    def is_due(self, now: float) -> bool:
+        if abs(now - self._last) < 0.9 * PERIOD or not self._publisher.get_subscription_count():
+            return False
+        self._last = now
+        return True
+
+
+class PlanDisplay:
+    def __init__(self, node: BaseNode) -> None:
+        self._route = Display(node, Path, "~/route")
+        self._trajectory = Display(node, Path, "~/trajectory")
+        self._markers = Display(node, MarkerArray, "~/markers")
+
+    def show(self, now: float, frame: str, plan: Plan | None, robot: Pose) -> None:
+        """Without a plan, what was drawn is wiped."""
+        head, nothing = outgoing.header(frame, now), np.empty((0, 2))
+        if self._route.is_due(now):
+            self._route.publish(outgoing.path(head, _thinned(plan.route) if plan else nothing))
+        if self._trajectory.is_due(now):
+            self._trajectory.publish(outgoing.path(head, plan.trajectory if plan else nothing))
+        if self._markers.is_due(now):
+            self._markers.publish(MarkerArray(markers=_thinking(head, plan, robot)))
+
+
+class SceneDisplay:
+    def __init__(self, node: BaseNode, robot: Robot | None) -> None:
+        self._display = Display(node, MarkerArray, "~/markers")
+        self._robot = robot
+        self._bodies: list[Point] = []
+
+    def show(self, now: float, frame: str, people: People, robot: Pose) -> None:
+        if not self._display.is_due(now):
+            return
+        head = outgoing.header(frame, now)
+        markers = [self._draw_bodies(head, people), _noses(head, people, robot)]
+        if self._robot is not None:
+            markers.append(_outline(head, self._robot, robot))
+        self._display.publish(MarkerArray(markers=markers))
+
+    def _draw_bodies(self, head: Header, people: People) -> Marker:
+        # Making a Point takes several times as long as moving one.
+        self._bodies += [Point(z=TYPICAL_RADIUS) for _ in range(len(people) - len(self._bodies))]
+        bodies = self._bodies[: len(people)]
+        for body, x, y in zip(bodies, *people.positions.T.tolist(), strict=True):
+            body.x, body.y = x, y
+        width = 2 * float(people.radii.mean()) if len(people) else 1.0
+        return _marker(head, "people", Marker.SPHERE_LIST, ORANGE, width, bodies)
+
+
+def _noses(head: Header, people: People, robot: Pose) -> Marker:
+    rows = np.hypot(*(people.positions - robot[:2]).T).argsort()[:MAX_NOSES]
+    rows = rows[np.isfinite(people.headings[rows])]
+    starts, headings = people.positions[rows], people.headings[rows]
+    ends = starts + NOSE * np.column_stack([np.cos(headings), np.sin(headings)])
+    return _lines(head, "headings", DARK, np.stack([starts, ends]), TYPICAL_RADIUS)
+
+
+def _outline(head: Header, robot: Robot, pose: Pose) -> Marker:
+    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    circle = robot.radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    corners = circle if robot.footprint is None else np.array(robot.footprint)
+    line = np.vstack([corners, corners[:1]])[:, None]
+    marker = _lines(head, "robot", BLUE, line, 0.05)
+    marker.points += outgoing.points(np.array([(0.0, 0.0), (corners[:, 0].max(), 0.0)]), 0.05)
+    marker.pose = outgoing.pose(*pose)
+    return marker
+
+
+def _thinking(head: Header, plan: Plan | None, robot: Pose) -> list[Marker]:
+    if plan is None:
+        return [Marker(header=head, action=Marker.DELETEALL)]
+    markers = [_lines(head, "predictions", ORANGE, plan.predictions[::4])]
+    names = {"goal force": GREEN, "social force": ORANGE, "wall force": DARK}
+    for (name, colour), force in zip(names.items(), plan.forces, strict=True):
+        line = robot[:2] + FORCE_SCALE * np.array([[(0.0, 0.0)], [force]])
+        markers.append(_lines(head, name, colour, line, 0.1))
+    return markers
+
+
+def _lines(
+    head: Header, name: str, colour: Colour, paths: NDArray[np.float64], z: float = 0.02
+) -> Marker:
+    """`paths` is (steps, lines, 2)."""
+    pieces = outgoing.points(np.stack([paths[:-1], paths[1:]], axis=2), z)
+    return _marker(head, name, Marker.LINE_LIST, colour, LINE_WIDTH, pieces)
+
+
+def _marker(
+    head: Header, name: str, kind: int, colour: Colour, size: float, points: list[Point]
+) -> Marker:
+    red, green, blue = colour
+    return Marker(
+        header=head,
+        ns=name,
+        type=kind,
+        action=Marker.ADD if points else Marker.DELETE,
+        scale=Vector3(x=size, y=size, z=size),
+        color=ColorRGBA(r=red, g=green, b=blue, a=1.0),
+        points=points,
+    )
+
+
+def _thinned(route: NDArray[np.float64]) -> NDArray[np.float64]:
+    rows = np.linspace(0, len(route) - 1, min(len(route), MAX_ROUTE_POSES))
+    return route[rows.round().astype(int)]

@@ -1,0 +1,138 @@
+"""The life of a goal or a path, from whoever gives it to its end."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.datatypes.command import Command, Status
+from social_force_nav.formats.transform import Transform
+from social_force_nav.planning.planner import Planner
+from social_force_nav.ros.settings import PlannerNodeSettings
+
+PROGRESS = 0.25  # m that a robot on a path must move to not count as blocked
+STOPS = 5  # zero commands before falling silent, in case some are lost
+
+
+class Outcome(Enum):
+    ARRIVED = auto()
+    CANCELLED = auto()
+    REPLACED = auto()
+    INVALID = auto()
+    UNPLACED = auto()
+    UNREACHABLE = auto()
+    BLOCKED = auto()
+    SHUT_DOWN = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    frame: str
+    points: NDArray[np.float64]  # (n, 3); the last one is the goal
+    yaw: float
+    is_path: bool
+    on_end: Callable[[Outcome, str], None]
+
+    def placed(self, frame: str, pose: Transform) -> "Order":
+        """The same order in another frame, in which its own has this pose."""
+        points = self.points @ pose.rotation.T + pose.translation
+        return replace(self, frame=frame, points=points, yaw=self.yaw + pose.planar[2])
+
+
+class Orders:
+    """Hands the newest order to the planner, ends it, and knows when the base is ours to drive."""
+
+    def __init__(self, settings: PlannerNodeSettings) -> None:
+        self.settings = settings
+        self.active: Order | None = None
+        self.last_word: Command | None = None  # how the last order ended, until there is a new one
+        self._next: Order | None = None
+        self._unplaced_since: float | None = None
+        self._planner: Planner | None = None
+        self._last_hope, self._last_place = 0.0, (math.inf, math.inf)
+        self._stops_left = 0
+
+    def submit(self, order: Order) -> None:
+        self._end_next(Outcome.REPLACED, "a newer goal has replaced it")
+        self._next = order
+
+    def end_where(self, chosen: Callable[[Order], bool], outcome: Outcome, reason: str) -> None:
+        if self._next is not None and chosen(self._next):
+            self._end_next(outcome, reason)
+        if self.active is not None and chosen(self.active):
+            self._end_active(outcome, Command(0.0, 0.0, Status.IDLE, reason))
+
+    def dispatch(
+        self, now: float, planner: Planner, frame: str, pose_of: Callable[[str], Transform]
+    ) -> None:
+        """`pose_of` gives a frame's pose in `frame`, the world's, or raises LookupError."""
+        self._planner = planner
+        if self.active is not None and self.active.frame != frame:
+            self._hand_over(planner, self.active.placed(frame, pose_of(self.active.frame)))
+        if self._next is None:
+            return
+        try:
+            order = self._next.placed(frame, pose_of(self._next.frame))
+            earlier = self.active
+            self._hand_over(planner, order)
+        except (LookupError, ValueError) as error:
+            self._unplaced_since = min(now, self._unplaced_since or now)
+            if now - self._unplaced_since > self.settings.tf_timeout:
+                self._end_next(Outcome.UNPLACED, str(error))
+            return
+        self._next = self._unplaced_since = self.last_word = None
+        if earlier is not None:
+            earlier.on_end(Outcome.REPLACED, "a newer goal has replaced it")
+        # Nav2 sends its path again every second, which is no progress.
+        if earlier is None or not order.is_path:
+            self._last_hope = now
+
+    def review(self, now: float, command: Command, position: tuple[float, float] | None) -> None:
+        """End the order that this command fulfils, or that there is no more hope for."""
+        if self.active is None:
+            return
+        if not self.active.is_path:
+            hopeful = command.status != Status.UNREACHABLE
+        elif hopeful := position is not None and math.dist(position, self._last_place) > PROGRESS:
+            self._last_place = position or self._last_place
+        self._last_hope = now if hopeful else min(now, self._last_hope)
+        if command.status == Status.ARRIVED:
+            self._end_active(Outcome.ARRIVED, command)
+        elif now - self._last_hope > self.settings.give_up_time:
+            outcome = Outcome.BLOCKED if self.active.is_path else Outcome.UNREACHABLE
+            reason = f"gave up after {self.settings.give_up_time:g} s: {command.reason}"
+            self._end_active(outcome, Command(0.0, 0.0, Status.UNREACHABLE, reason))
+
+    def should_send(self, command: Command) -> bool:
+        """Without an order we bring the base to rest and fall silent, so that others can drive."""
+        if self.active is not None:
+            self._stops_left = STOPS
+        elif not self._stops_left:
+            return False
+        elif command.linear == command.angular == 0:
+            self._stops_left -= 1
+        return True
+
+    def _hand_over(self, planner: Planner, order: Order) -> None:
+        xy, tolerance = order.points[:, :2], self.settings.goal_tolerance
+        if order.is_path:
+            deviation = self.settings.max_path_deviation
+            planner.follow(xy, yaw=order.yaw, tolerance=tolerance, max_deviation=deviation)
+        else:
+            planner.set_goal(xy[-1], yaw=order.yaw, tolerance=tolerance)
+        self.active = order
+
+    def _end_next(self, outcome: Outcome, reason: str) -> None:
+        if self._next is not None:
+            self._next.on_end(outcome, reason)
+        self._next = self._unplaced_since = None
+
+    def _end_active(self, outcome: Outcome, last_word: Command) -> None:
+        assert self.active is not None
+        assert self._planner is not None
+        self._planner.cancel()
+        self.active.on_end(outcome, last_word.reason)
+        self.active, self.last_word = None, last_word

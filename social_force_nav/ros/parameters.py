@@ -1,0 +1,105 @@
+"""Declare a settings model as ROS parameters, and check what users set against it."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from functools import reduce
+from typing import Any, Generic, TypeVar
+
+import yaml
+from pydantic.fields import FieldInfo
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from social_force_nav.datatypes.settings import Settings
+from social_force_nav.ros.settings import leaves
+from social_force_nav.world.files import suggestion
+from social_force_nav.world.yaml_file import validate
+
+BOUNDS = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
+
+Model = TypeVar("Model", bound=Settings)
+
+
+def given_to(node: Node) -> dict[str, Any]:
+    """What the user has set, less the parameters that every node has."""
+    # The public way to list them declares them too, without descriptions and with a fixed type.
+    return {
+        name: parameter.value
+        for name, parameter in node._parameter_overrides.items()
+        if not node.has_parameter(name) and not name.startswith("qos_overrides.")
+    }
+
+
+class Parameters(Generic[Model]):
+    """`settings`, made from values by dotted name. Those in `live` can be set while running."""
+
+    def __init__(
+        self,
+        node: Node,
+        model: type[Model],
+        values: Mapping[str, Any],
+        live: Collection[str] = (),
+        on_change: Callable[[Model], None] | None = None,
+    ) -> None:
+        self._model, self._fields = model, leaves(model)
+        self._values, self._on_change = dict(values), on_change
+        self.settings = self._validate(self._values)
+        for name, field in self._fields.items():
+            value = reduce(getattr, name.split("."), self.settings)
+            descriptor = _describe(field, read_only=name not in live)
+            node.declare_parameter(name, _as_parameter(value), descriptor, ignore_override=True)
+        node.add_on_set_parameters_callback(self._set)
+
+    def _set(self, parameters: list[Parameter]) -> SetParametersResult:
+        values = self._values | {p.name: p.value for p in parameters if p.name in self._fields}
+        try:
+            settings = self._validate(values)
+            if self._on_change is not None:
+                self._on_change(settings)
+        except ValueError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self._values, self.settings = values, settings
+        return SetParametersResult(successful=True)
+
+    def _validate(self, values: Mapping[str, Any]) -> Model:
+        entries: dict[str, Any] = {}
+        for name, value in values.items():
+            if name not in self._fields:
+                raise ValueError(f"{name} is not a parameter; {suggestion(name, self._fields)}")
+            *groups, key = name.split(".")
+            group = reduce(lambda parent, child: parent.setdefault(child, {}), groups, entries)
+            group[key] = _from_parameter(name, value)
+        return validate(entries, self._model)
+
+
+def _describe(field: FieldInfo, read_only: bool) -> ParameterDescriptor:
+    bounds = [
+        f"{sign} {getattr(rule, name):g}"
+        for rule in field.metadata
+        for name, sign in BOUNDS.items()
+        if hasattr(rule, name)
+    ]
+    # The model checks the type, so that `1` will do for `1.0`.
+    return ParameterDescriptor(
+        description=field.description or "",
+        additional_constraints=", ".join(bounds),
+        read_only=read_only,
+        dynamic_typing=True,
+    )
+
+
+def _as_parameter(value: Any) -> Any:
+    """ROS has no list of lists; like Nav2, we write one as text."""
+    if not isinstance(value, tuple):
+        return value
+    return list(value) if value and not isinstance(value[0], tuple) else json.dumps(value)
+
+
+def _from_parameter(name: str, value: Any) -> Any:
+    if not (isinstance(value, str) and value.lstrip().startswith("[")):
+        return value
+    try:
+        return yaml.load(value, yaml.BaseLoader)
+    except yaml.YAMLError:
+        raise ValueError(f"{name} is {value}, which is no list; check its brackets") from None

@@ -1,0 +1,162 @@
+"""The `social_planner` node."""
+
+import math
+import time
+import traceback
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+from rclpy.executors import Executor
+
+from social_force_nav.datatypes.command import Command, Status
+from social_force_nav.planning.planner import Planner
+from social_force_nav.ros.drive import Drive
+from social_force_nav.ros.frames import Frames
+from social_force_nav.ros.goals import Goals
+from social_force_nav.ros.graph import RELIABLE
+from social_force_nav.ros.maps import KEEPOUT, MAP, Maps
+from social_force_nav.ros.markers import PlanDisplay
+from social_force_nav.ros.node import ERROR, OK, WARN, BaseNode
+from social_force_nav.ros.orders import Orders, Outcome
+from social_force_nav.ros.parameters import Parameters, given_to
+from social_force_nav.ros.senses import Senses
+from social_force_nav.ros.settings import (
+    LIVE,
+    PlannerNodeSettings,
+    check_hardware,
+    planner_values,
+)
+
+LEVELS = {Status.UNREACHABLE: WARN, Status.STALE_INPUT: ERROR, Status.BAD_INPUT: ERROR}
+
+
+class SocialPlanner(BaseNode):
+    def __init__(self) -> None:
+        super().__init__("social_planner")
+        values = planner_values(given_to(self))
+        settings = Parameters(self, PlannerNodeSettings, values, LIVE, self._configure).settings
+        if settings.hardware:
+            check_hardware(settings.robot)
+        self._settings = settings
+        self._frames = Frames(self)
+        self._senses = Senses(self, self._frames, settings)
+        topics = {MAP: settings.map_topic, KEEPOUT: settings.keepout_topic}
+        self._maps = Maps(self, topics, settings.wait_for)
+        self._orders = Orders(settings)
+        self._goals = Goals(self, self._orders, settings.nav2)
+        self._drive = Drive(self, settings.cmd_vel_topic, settings.cmd_vel_type)
+        self._display = PlanDisplay(self)
+        self._speed_limit: Any = None
+        if find_spec("nav2_msgs"):
+            from nav2_msgs.msg import SpeedLimit
+
+            self.create_subscription(SpeedLimit, "speed_limit", self._hear_speed_limit, RELIABLE)
+        self._planner: Planner | None = None
+        # Nav2 gives its action server a second to answer, and compiling may take thirty.
+        self._starting = self.in_background(self._make_planner)
+        self.report("status", OK, "starting: loading the planner and waiting for the clock")
+        self._timer = self.each_step(settings.period, self._cycle)
+
+    @property
+    def _world_frame(self) -> str:
+        return self._maps.frame or self._senses.odom_frame
+
+    def wind_down(self, executor: Executor) -> None:
+        self._timer.cancel()
+        reason = f"stopping on {self.cause_of_end or 'an error'}"
+        self.report("status", WARN, reason)
+        self._orders.end_where(lambda _: True, Outcome.SHUT_DOWN, reason)
+        now = self.now()
+        while self._planner is not None:
+            now += self._settings.period
+            if not self._send(self._planner.brake(now, Status.IDLE, reason)):
+                break
+            time.sleep(self._settings.period)
+        # Let the actions' results out.
+        for _ in range(10):
+            executor.spin_once(0.0)
+
+    def _make_planner(self) -> Planner:
+        settings = self._settings
+        return Planner(
+            settings.robot,
+            mode=settings.mode,
+            period=settings.period,
+            latency=settings.latency,
+            settings=settings.planner,
+            sources=self._senses.awaited,
+        )
+
+    def _cycle(self) -> None:
+        self._goals.notice_cancellations()
+        if self._planner is None:
+            if not self._starting.done():
+                return
+            self._planner = self._starting.result()
+            self._configure(self._settings)
+        now = self.now()
+        try:
+            command = self._plan(self._planner, now)
+        except Exception as error:
+            self.get_logger().debug(traceback.format_exc())
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            reason = f"the planner failed with {error!r} at {place.filename}:{place.lineno}"
+            command = self._planner.brake(now, Status.BAD_INPUT, reason)
+        self._send(command)
+        motion = self._senses.motion
+        self._orders.review(now, command, motion and motion.pose[:2])
+        self._report(command)
+        if motion is not None:
+            self._display.show(now, self._world_frame, command.plan, motion.pose)
+            top_speed = self._settings.robot.max_speed
+            self._goals.give_feedback(motion, self._planner.remaining, top_speed)
+
+    def _plan(self, planner: Planner, now: float) -> Command:
+        if self._maps.update():
+            planner.set_world(self._maps.world)
+        if lack := self._maps.lack():
+            return planner.brake(now, Status.STALE_INPUT, lack)
+        if self._drive.fault:
+            return planner.brake(now, Status.BAD_INPUT, self._drive.fault)
+        frame = self._world_frame
+        try:
+            readings = self._senses.read(now, frame)
+            self._orders.dispatch(now, planner, frame, partial(self._frames.latest, parent=frame))
+        except LookupError as error:
+            return planner.brake(now, Status.STALE_INPUT, str(error))
+        return planner.step(now, **readings)
+
+    def _send(self, command: Command) -> bool:
+        if wanted := self._orders.should_send(command):
+            self._drive.send(command.linear, command.angular, self._senses.base_frame)
+        return wanted
+
+    def _report(self, command: Command) -> None:
+        self._senses.report_faults()
+        if command.status == Status.IDLE:
+            command = self._orders.last_word or command
+        elif command.status == Status.STALE_INPUT and (topics := self._senses.unpublished()):
+            command = replace(
+                command, reason=f"{command.reason}; no publisher: {', '.join(topics)}"
+            )
+        message = f"{command.status}: {command.reason}"
+        self.report("status", LEVELS.get(command.status, OK), message, status=command.status)
+
+    def _configure(self, settings: PlannerNodeSettings) -> None:
+        self._settings = self._orders.settings = settings
+        if self._planner is None:
+            return
+        self._planner.robot, self._planner.settings = settings.robot, settings.planner
+        if (limit := self._speed_limit) is not None:
+            unit = settings.robot.max_speed / 100 if limit.percentage else 1.0
+            self._planner.speed_limit = limit.speed_limit * unit or None
+
+    def _hear_speed_limit(self, message: Any) -> None:
+        valid = 0 <= message.speed_limit < math.inf
+        fault = f"dropped {message.speed_limit}, which must be 0 or more"
+        self.report_fault("speed_limit", None if valid else fault)
+        if valid:
+            self._speed_limit = message
+            self._configure(self._settings)

@@ -1,0 +1,181 @@
+"""The nodes' parameters."""
+
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, Field, field_validator
+from pydantic.fields import FieldInfo
+
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.datatypes.settings import Settings
+from social_force_nav.planning.settings import PlannerSettings
+
+Input = Literal["odom", "scan", "people", "map", "keepout"]
+HARDWARE_SPEED = 0.5  # m/s
+OUTLINE = {"robot.radius", "robot.footprint"}
+
+
+def _topic(default: str, description: str) -> Any:
+    return Field(default=default, min_length=1, description=description)
+
+
+class SharedTopics(Settings):
+    scan_topics: tuple[str, ...] = Field(
+        default=("scan",), min_length=1, description="One LaserScan topic for each laser"
+    )
+    people_topic: str = _topic("people", "The people's topic")
+    map_topic: str = _topic("map", "The latched map, which is used if someone publishes it")
+
+    @field_validator("scan_topics", "wait_for", mode="before", check_fields=False)
+    @classmethod
+    def _one_or_more(cls, names: Any) -> Any:
+        return [names] if isinstance(names, str) else names
+
+
+class LegTrackerSettings(SharedTopics):
+    odom_frame: str = _topic(
+        "odom", "The continuous frame that people are tracked and published in"
+    )
+
+
+class PlannerNodeSettings(SharedTopics):
+    odom_topic: str = _topic("odom", "The base's Odometry, which also names its two frames")
+    keepout_topic: str = _topic(
+        "keepout_filter_mask", "A latched mask whose cells of 50 or more are never entered"
+    )
+    cmd_vel_topic: str = _topic("cmd_vel", "Where commands go; `cmd_vel_nav` beside Nav2")
+    cmd_vel_type: Literal["auto", "twist", "twist_stamped"] = Field(
+        default="auto", description="The commands' type; `auto` matches whoever subscribes"
+    )
+    wait_for: tuple[Input, ...] = Field(
+        default=("odom", "scan", "people"),
+        description="Inputs that the robot never drives without; it uses the others once they come",
+    )
+    people_classes: tuple[str, ...] = Field(
+        default=(), description="The labels in a Detection3DArray that are people; all if empty"
+    )
+    tf_timeout: float = Field(
+        default=1.0, gt=0, le=60, description="Age at which localisation's transform is stale (s)"
+    )
+    mode: Literal["predictive", "reactive"] = Field(
+        default="predictive", description="Roll intentions forward, or follow the forces alone"
+    )
+    period: float = Field(default=0.05, ge=0.01, le=0.5, description="Time between commands (s)")
+    latency: float = Field(
+        default=0.1, ge=0, le=2, description="Time that the base takes to act on a command (s)"
+    )
+    goal_tolerance: float = Field(
+        default=0.2, ge=0.02, le=10, description="Distance that counts as being at the goal (m)"
+    )
+    max_path_deviation: float = Field(
+        default=1.5, ge=0.1, le=20, description="How far the robot may leave Nav2's path (m)"
+    )
+    give_up_time: float = Field(
+        default=10.0,
+        gt=0,
+        description="Time after which an unreachable goal, or a blocked path, is given up (s)",
+    )
+    nav2: bool = Field(default=False, description="Take goals only through `~/follow_path`")
+    hardware: bool = Field(
+        default=False,
+        description="Insist on the robot's size and braking limit, and default to 0.5 m/s",
+    )
+    scenario: str = Field(
+        default="", description="A scenario whose robot and planner settings are the defaults"
+    )
+    scenario_map: str = Field(default="", description="The simulator's `map`, if it has one")
+    robot: Robot = Robot()
+    planner: PlannerSettings = PlannerSettings()
+
+
+class SimulatorSettings(Settings):
+    scenario: str = _topic("warehouse", "A bundled scenario's name, or a scenario file")
+    map: str = Field(default="", description="A map_server map to fill with people instead")
+    seed: int = Field(default=0, ge=0, description="The same seed gives the same crowd")
+    people_type: Literal["cloud", "pose_array", "people"] = Field(
+        default="cloud", description="PointCloud2, PoseArray or people_msgs/People"
+    )
+    base: bool = Field(
+        default=True, description="Simulate the base, or else follow another robot's `odom`"
+    )
+    localise: bool = Field(
+        default=True, description="Publish the identity as the transform from `map` to `odom`"
+    )
+    frame_prefix: str = Field(default="", description="Put before `odom`, `base_link` and `laser`")
+    publish_clock: bool = Field(
+        default=True, description="Publish /clock, or else keep to the node's own clock"
+    )
+    real_time_factor: float = Field(
+        default=1.0, ge=0.01, le=100, description="Simulated seconds a second, with `publish_clock`"
+    )
+    lockstep: bool = Field(default=False, description="Make each step wait for the next command")
+    lockstep_timeout: float = Field(
+        default=1.0, ge=0.01, description="Longest wait for a command, in wall time (s)"
+    )
+    hold_start: bool = Field(
+        default=False, description="Keep everyone still, while time runs, until the first command"
+    )
+    exit_when_done: bool = Field(default=False, description="Exit on arrival, or at the time limit")
+
+
+def leaves(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    """Each field by its dotted name, with those of nested settings in place of their group."""
+    fields = {}
+    for name, field in model.model_fields.items():
+        group: Any = field.annotation
+        if not get_args(group) and issubclass(group, BaseModel):
+            fields |= {f"{name}.{inner}": leaf for inner, leaf in leaves(group).items()}
+        else:
+            fields[name] = field
+    return fields
+
+
+def planner_values(given: dict[str, Any]) -> dict[str, Any]:
+    """What the user gave, over the defaults that follow from `nav2`, `hardware` and `scenario`."""
+    defaults: dict[str, Any] = {}
+    if given.get("nav2"):
+        defaults["cmd_vel_topic"] = "cmd_vel_nav"
+    if given.get("hardware"):
+        defaults["robot.max_speed"] = HARDWARE_SPEED
+    if given.get("scenario"):
+        defaults |= _from_scenario(given["scenario"], given.get("scenario_map") or None)
+    if given.keys() & OUTLINE:
+        defaults = {name: value for name, value in defaults.items() if name not in OUTLINE}
+    return defaults | given
+
+
+def _from_scenario(name: str, map_file: str | None) -> dict[str, Any]:
+    from social_force_nav.sim.run import stage
+    from social_force_nav.sim.scenario import load_scenario
+
+    episode = stage(load_scenario(name, map=map_file))
+    options = dict(episode.planner_options)
+    groups = {"robot": episode.robot or {}, "planner": options.pop("settings", {})}
+    awaited = {"people": True, "scan": episode.laser, "map": not episode.world.is_open}
+    return {
+        **{f"{group}.{key}": value for group, values in groups.items() for key, value in values},
+        **options,
+        "period": episode.period,
+        "latency": episode.latency,
+        "goal_tolerance": episode.tolerance,
+        "wait_for": [source for source, is_there in awaited.items() if is_there],
+    }
+
+
+def check_hardware(robot: Robot) -> None:
+    """A guess at these could drive a real robot into somebody."""
+    given = robot.model_fields_set
+    missing = [] if given & {"radius", "footprint"} else ["robot.radius (or robot.footprint)"]
+    missing += [] if "max_deceleration" in given else ["robot.max_deceleration"]
+    if missing:
+        raise ValueError(
+            f"a real robot needs {' and '.join(missing)} in its parameter file, "
+            "under `/**:` and `ros__parameters:`"
+        )
+
+
+# The planner's parameters that can be set while it runs.
+LIVE = {
+    name
+    for name in leaves(PlannerNodeSettings)
+    if name.startswith(("planner.", "robot.max_", "goal_tolerance", "max_path_deviation"))
+}
