@@ -53,6 +53,9 @@ def find_planner(name: str) -> PlannerClass:
         raise ValueError(
             f"cannot load the planner {name}: {error}; give it as module:Class, without .py"
         ) from None
+    for method in ("set_goal", "step"):
+        if isinstance(planner, type) and not hasattr(planner, method):
+            raise ValueError(f"{name} has no method {method}; it must be shaped like Planner")
     if not callable(planner):
         raise ValueError(f"{name} is not a class; name one that is shaped like Planner")
     return planner

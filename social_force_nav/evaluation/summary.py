@@ -5,6 +5,8 @@ import statistics
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from scipy.special import stdtrit
+
 from social_force_nav.evaluation.runner import Result
 
 Z95 = 1.959964
@@ -77,7 +79,9 @@ def rate(hits: float, count: int) -> Estimate:
 
 
 def mean(values: Sequence[float]) -> Estimate:
-    """With the normal interval, which one value alone leaves at no width."""
-    middle = statistics.fmean(values)
-    spread = Z95 * statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else 0.0
+    """With Student's interval, which one value alone leaves at no width."""
+    middle, count = statistics.fmean(values), len(values)
+    if count == 1:
+        return Estimate(middle, middle, middle)
+    spread = float(stdtrit(count - 1, 0.975)) * statistics.stdev(values) / math.sqrt(count)
     return Estimate(middle, middle - spread, middle + spread)

@@ -98,7 +98,7 @@ class Baseline(ABC):
         distance = math.dist(pose[:2], goal)
         direction = (goal - pose[:2]) / distance
         if self._routes is not None and distance > LOOK_AHEAD:
-            lengths = self._routes.lengths_from(pose[:2] + LOOK_AHEAD * COMPASS)
+            lengths = self._routes.rough_lengths(pose[:2] + LOOK_AHEAD * COMPASS)
             if np.isfinite(lengths.min()):
                 direction = COMPASS[lengths.argmin()]
         stoppable = math.sqrt(2 * self.robot.max_deceleration * distance)

@@ -93,7 +93,7 @@ def _draw_errand(
     for _ in range(MAX_DRAWS if len(places) else 0):
         start = random.choice(places)
         goal = random.choice(floor.places(floor.regions_at(start)[0]))
-        length = float(ShortestRoutes(_read(path), goal, ROUTE_CLEARANCE).lengths_from(start)[0])
+        length = ShortestRoutes(_read(path), goal, ROUTE_CLEARANCE).length_from(start)
         if SHORTEST_ERRAND <= length < math.inf:
             return start, goal, length
     raise ValueError(f"{path}: found no route of {SHORTEST_ERRAND:g} m that the robot fits")

@@ -21,6 +21,7 @@ from social_force_nav.evaluation.suites.colleague.layout import (
     width_of,
 )
 from social_force_nav.evaluation.suites.trial import PASSED, own_fault_of
+from social_force_nav.sim.referee import STILL
 
 SLOW = 0.7  # m/s, of a top speed of 1
 COMMITTED_AT, COMMITTED_BY = 3.0, 0.3  # m apart along the corridor, and m to the side by then
@@ -147,8 +148,8 @@ def dense_crowd(robot: Robot, random: Generator) -> Layout:
     ends = np.column_stack([random.choice((-7.5, 17.5), 100), random.uniform(-1.6, 1.6, 100)])
 
     def conduct(track: Track) -> str:
-        moving = track.times[track.speeds > 0.05]
-        return "froze" if np.diff(moving, prepend=0).max() > LONGEST_HALT else PASSED
+        halts = np.diff([0, *track.times[track.speeds > STILL.linear], track.times[-1]])
+        return "froze" if halts.max() > LONGEST_HALT else PASSED
 
     return Layout(
         (10, random.uniform(-1, 1)),
