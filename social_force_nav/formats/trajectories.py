@@ -1,7 +1,8 @@
 """Read trajectory text files: ETH/UCY's, the Jülich archive's, and tables with named columns."""
 
 import re
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.datatypes import checks
+from social_force_nav.datatypes.checks import MAX_MAGNITUDE
 from social_force_nav.datatypes.trajectories import Trajectories
 from social_force_nav.world.files import blaming, check_size
 
@@ -38,7 +39,8 @@ _COLUMN_NAMES = {
     "x": r"(pos_?)?x",
     "y": r"(pos_?)?y",
 }
-_NUMERIC_ROW = re.compile(r"""[\s"',;]*[-+]?[.,]?\d[-+\d.eE]*["']*[\s,;]+["']*[-+.\d]""")
+# Two numbers are enough, so that a damaged first row is not skipped as a title.
+_NUMERIC_ROW = re.compile(r"""[\s"']*[-+\d.eE]*\d[\s"',;]+[-+.]*\d[-+\d.eE]*[\s"',;]""")
 _BLANK_SEPARATORS = str.maketrans(";,\"'", "    ")
 _DECIMAL_COMMAS = str.maketrans(";,\"'", " .  ")
 
@@ -55,12 +57,12 @@ def read_trajectories(
         check_size(Path(path), MAX_MEGABYTES)
         # Only numbers matter, so a title may be in any encoding.
         with open(path, encoding="utf-8-sig", errors="replace") as stream:
-            header, table = _split(stream)
+            header, table, lines = _split(stream)
         layout = _layout(header, table.shape[1])
         columns = dict(zip(layout.columns, table.T, strict=False))
-        ids = checks.labels("id", columns["id"], len(table))
-        frames = checks.labels("frame", columns["frame"], len(table))
-        positions = checks.points("position", np.column_stack([columns["x"], columns["y"]]))
+        _check_values(columns, lines)
+        ids, frames = columns["id"].astype(np.int64), columns["frame"].astype(np.int64)
+        positions = np.column_stack([columns["x"], columns["y"]])
         if (unit or _unit(header, columns.get("z"))) == "cm":
             positions /= 100
         order = np.lexsort((frames, ids))
@@ -72,29 +74,33 @@ def read_trajectories(
         return recording
 
 
-def _split(lines: Iterable[str]) -> tuple[list[str], NDArray[np.float64]]:
-    """The lines above the numbers, in lower case, and the numbers."""
+def _split(lines: Iterable[str]) -> tuple[list[str], NDArray[np.float64], Sequence[int]]:
+    """The lines above the numbers, in lower case; the numbers; and each row's line number."""
     header: list[str] = []
     numbered = enumerate(lines, 1)
     for number, line in numbered:
-        if _NUMERIC_ROW.match(line) and len(re.findall(r"[-+\d.eE]+", line)) >= 4:
-            return header, _table(chain([(number, line)], numbered), line)
+        if _NUMERIC_ROW.match(line):
+            return header, *_table(chain([(number, line)], numbered), line)
         header.append(line.lower())
     raise ValueError("no line holds numbers such as `frame id x y`; is the file UTF-8 text?")
 
 
-def _table(numbered: Iterator[tuple[int, str]], first: str) -> NDArray[np.float64]:
+def _table(
+    numbered: Iterator[tuple[int, str]], first: str
+) -> tuple[NDArray[np.float64], Sequence[int]]:
     commas_separate = len(re.findall(r"\d[\"']*(?:\s*;\s*|\s+)[\"']*[-+.\d]", first)) < 3
     cleaning = _BLANK_SEPARATORS if commas_separate else _DECIMAL_COMMAS
-    current = (0, "")
+    current, lines = (0, ""), array("q")
 
     def cleaned() -> Iterator[str]:
         nonlocal current
         for current in numbered:
-            yield current[1].translate(cleaning)
+            if row := current[1].partition("#")[0].translate(cleaning).strip():
+                lines.append(current[0])
+                yield row
 
     try:
-        return np.loadtxt(cleaned(), ndmin=2)
+        return np.loadtxt(cleaned(), ndmin=2), lines
     except ValueError:
         raise ValueError(
             f"line {current[0]} is {current[1].strip()[:80]!r}, but must hold "
@@ -132,6 +138,17 @@ def _unit(header: list[str], heights: NDArray[np.float64] | None) -> Unit:
     if stated:
         return "cm" if stated[1] else "m"
     return "cm" if heights is not None and np.median(heights) > 50 else "m"
+
+
+def _check_values(columns: dict[str, NDArray[np.float64]], lines: Sequence[int]) -> None:
+    for name in _COLUMN_NAMES:
+        values = columns[name]
+        if name in ("x", "y"):
+            valid, rule = abs(values) <= MAX_MAGNITUDE, f"a number within ±{MAX_MAGNITUDE:g}"
+        else:
+            valid, rule = (values == np.round(values)) & (abs(values) <= 2**53), "a whole number"
+        for row in np.flatnonzero(~valid)[:1]:
+            raise ValueError(f"line {lines[row]} has {name} {values[row]:g}, but needs {rule}")
 
 
 def _check_walks(recording: Trajectories, layout: _Layout) -> None:

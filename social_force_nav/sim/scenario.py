@@ -9,9 +9,9 @@ import numpy as np
 
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
-from social_force_nav.crowd.behaviour.script import ANYWHERE
+from social_force_nav.crowd.behaviour.script import ANYWHERE, MAX_PEOPLE
 from social_force_nav.crowd.behaviour.site import Site
-from social_force_nav.datatypes.laws import MODELS
+from social_force_nav.datatypes.laws import DEFAULT_MODEL, MODELS
 from social_force_nav.datatypes.trajectories import Trajectories
 from social_force_nav.formats.trajectories import read_trajectories
 from social_force_nav.sim.bundled import bundled_scenarios
@@ -25,7 +25,7 @@ from social_force_nav.world.world import World
 from social_force_nav.world.yaml_file import parse_yaml, validate
 
 PEOPLE_IN_A_MAP = 30
-FLOOR_PER_PERSON = 5.0  # m²; a map that has less gets fewer people
+FLOOR_PER_PERSON = 4.0  # m²; a map that has less gets fewer people
 PAIR_CLEARANCE = 1.0  # m that a map must have somewhere for its people to walk in pairs
 
 Location = str | PathLike[str]
@@ -95,17 +95,19 @@ def _bundled(name: str) -> Path:
 def _filled_map(path: Path, people: int | None) -> Scenario:
     world, notes = World.from_map(path), []
     if people is None:
-        floor = Floor(world, 0.0)
+        floor = Floor(world, MODELS[DEFAULT_MODEL].radii[1])
         area = floor.area(floor.largest_region)
         people = min(PEOPLE_IN_A_MAP, int(area / FLOOR_PER_PERSON))
         if people < PEOPLE_IN_A_MAP:
-            notes.append(f"the map has {area:.0f} m² of floor, so it gets only {people} people")
-    paired = 2 * min(people // 8, 50) if world.clearance_field.values.max() > PAIR_CLEARANCE else 0
+            notes.append(f"the map has {area:.0f} m² to stand on, so it gets only {people} people")
+    elif not 0 <= people <= MAX_PEOPLE:
+        raise ValueError(f"people is {people:,}, but must be from 0 to {MAX_PEOPLE:,}")
+    paired = 2 * min(people // 8, 10) if world.clearance_field.values.max() > PAIR_CLEARANCE else 0
     entries: dict[str, Any] = {
         "version": VERSION,
         "people": [
-            {"count": people - max(paired, 0), "wander": ANYWHERE, "wait": (0, 6)},
-            {"count": max(paired, 0), "wander": ANYWHERE, "wait": (2, 10), "group": 2},
+            {"count": people - paired, "wander": ANYWHERE, "wait": (0, 6)},
+            {"count": paired, "wander": ANYWHERE, "wait": (2, 10), "group": 2},
         ],
         "robot": {},
     }

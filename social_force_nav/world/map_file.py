@@ -1,5 +1,6 @@
 """Read a map_server map: a YAML file and the image that it names."""
 
+import warnings
 from pathlib import Path
 from typing import Literal
 
@@ -48,13 +49,19 @@ def read_map(path: Path) -> OccupancyMap:
         cells = _cell_values(header, np.iinfo(grey.dtype).max)[grey]
         if header.mode != "raw":
             cells[transparent] = UNKNOWN
-        return OccupancyMap(np.flipud(cells).copy(), header.resolution, header.origin)
+        grid = OccupancyMap(np.flipud(cells).copy(), header.resolution, header.origin)
+        if not grid.walkable.any():
+            raise ValueError("the image has no free cell; check negate, mode and free_thresh")
+        return grid
 
 
 def _pixels(path: Path) -> tuple[NDArray[np.uint8 | np.uint16], NDArray[np.bool_]]:
     """Each pixel's grey level, and whether it is at all transparent."""
     try:
-        with Image.open(path) as image:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # the limit is ours
+            image = Image.open(path)
+        with image:
             if image.width * image.height > MAX_CELLS:
                 raise Image.DecompressionBombError
             if image.mode.startswith("I"):
@@ -70,7 +77,7 @@ def _pixels(path: Path) -> tuple[NDArray[np.uint8 | np.uint16], NDArray[np.bool_
         raise ValueError(
             f"there is no file {path}; the name counts from the map's folder"
         ) from None
-    except (OSError, SyntaxError) as error:
+    except (OSError, SyntaxError, ValueError) as error:
         raise ValueError(f"it is not a whole PGM or PNG image ({error})") from None
 
 
@@ -86,7 +93,6 @@ def _cell_values(header: MapHeader, white: int) -> NDArray[np.int8]:
     if header.mode == "scale":
         cells[:] = np.rint(np.interp(occupancy, (free, occupied), (FREE, OCCUPIED)))
     cells[occupancy <= free] = FREE
-    if header.mode == "trinary":
-        cells[levels == UNEXPLORED_GREY] = UNKNOWN
+    cells[(levels == UNEXPLORED_GREY) & (cells == FREE)] = UNKNOWN
     cells[occupancy >= occupied] = OCCUPIED
     return cells

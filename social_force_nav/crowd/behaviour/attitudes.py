@@ -19,6 +19,7 @@ from social_force_nav.datatypes.people import People
 CURIOUS_GAP = 1.0  # m from the robot's outline to the centre of someone who comes to look
 BLOCKING_GAP = 0.9  # m, likewise for someone who stands in its way
 WARY_GAP = 3.0  # m within which someone who avoids it veers off
+WARY_HEED = 2.0
 OUT_OF_MIND = 1.0  # m beyond their sight at which a robot becomes news again
 STRIDE = 1.5  # m ahead that someone aims who veers off
 MOVING = 0.1  # m/s
@@ -33,7 +34,8 @@ class Attitudes:
 
     def heed(self, rows: Rows) -> NDArray[np.float64]:
         """How much each feels a robot, compared with a person."""
-        return (self._attitudes[self._walkers.role[rows]] != "ignores").astype(float)
+        attitudes = self._attitudes[self._walkers.role[rows]]
+        return np.select([attitudes == "ignores", attitudes == "avoids"], [0.0, WARY_HEED], 1.0)
 
     def steer(self, now: Moment, robots: People | None, orders: Orders) -> None:
         if robots is None or not len(robots) or not self._reacts.any():

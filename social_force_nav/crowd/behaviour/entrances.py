@@ -32,6 +32,13 @@ class Entrances:
         self._sources = {
             index: _Source(role, random) for index, role in enumerate(self._roles) if role.rate
         }
+        for index in self._sources:
+            largest = np.array(self._roles[index].group[1:], np.intp)
+            if not len(self._place(index, largest, np.empty((0, 2)), None).sizes):
+                raise ValueError(
+                    f"people[{index}].group is {largest[0]}, but so many do not fit at their start, "
+                    f"{self._starts[index].area}; give them more room"
+                )
 
     @property
     def exhausted(self) -> bool:

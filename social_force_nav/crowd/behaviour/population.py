@@ -74,8 +74,8 @@ class Population:
         for _ in range(parts):
             if self.crowd.time >= self._decided + DECISION_PERIOD - ROUNDING:
                 self._decide(others)
-            felt = [*self._replayed(), *([] if others is None else [others])]
-            self.crowd.step(duration / parts, others=_joined(felt) if self._replays else others)
+            replayed = _joined(self._replayed()) if self._replays else None
+            self.crowd.step(duration / parts, others=others, bystanders=replayed)
             self._snapshot = None
             for replay in self._replays:
                 replay.step(duration / parts)
@@ -130,7 +130,7 @@ class Population:
             return np.repeat(values, [len(parties.positions) for parties in arrivals], axis=0)
 
         numbers = [parties.role for parties in arrivals]
-        roles, unset = [script.people[number] for number in numbers], (np.nan, np.nan)
+        roles = [script.people[number] for number in numbers]
         rows = walkers.add(
             len(positions),
             role=each(numbers),
@@ -141,17 +141,17 @@ class Population:
             middle=positions - offsets,
         )
         self._parties += len(sizes)
+        walkers.pace[rows] = walkers.draw(rows, each([role.speed for role in roles]))
         self._routes.begin(rows, self.crowd.time)
-        low, high = each([role.radius or unset for role in roles]).T
+        low, high = each([role.radius or self.crowd.law.radii for role in roles]).T
         self.crowd.add(
             positions,
             walkers.goal[rows],
-            speeds=walkers.draw(rows, each([role.speed or unset for role in roles])),
+            speeds=walkers.pace[rows],
             radii=low + (high - low) * self._random.random(len(rows)),
             headings=each([starts[number].area.heading for number in numbers]),
             groups=np.where(walkers.grouped[rows], walkers.party[rows], UNKNOWN),
         )
-        walkers.pace[rows] = self.crowd.speeds[walkers.leader[rows]]
         self.crowd.set_heed(rows, self._attitudes.heed(rows))
         self._snapshot = None
 

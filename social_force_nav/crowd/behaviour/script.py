@@ -124,8 +124,8 @@ class Role(Settings):
     group: Annotated[tuple[float, float], span(1, 50)] = Field(
         default=(1, 1), description="Size of the groups in which they walk and stand"
     )
-    speed: Annotated[tuple[float, float], span(0, 10)] | None = Field(
-        default=None, description="Preferred speed (m/s); the model's if not set"
+    speed: Annotated[tuple[float, float], span(0, 10)] = Field(
+        default=(1.1, 1.6), description="Preferred speed (m/s)"
     )
     radius: Annotated[tuple[float, float], span(0.1, 1)] | None = Field(
         default=None, description="Body radius (m); the model's if not set"

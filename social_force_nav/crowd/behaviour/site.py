@@ -71,7 +71,8 @@ class Site:
         if self.region_of(area) != NOWHERE:
             fault, way_out = "is walled off from the rest of the way", "reachable"
         elif self.world.clearance(centre)[0] <= 0:
-            fault, way_out = "is inside a wall or off the map", "free"
+            place = "a wall or unmapped space" if self.world.occupancy else "a wall"
+            fault, way_out = f"is inside {place}", "free"
         else:
             fault, way_out = f"is too near a wall for a radius of {self.radius:g} m", "free"
         message = f"{label} {area} {fault}; the nearest {way_out} point is {point_text(nearest)}"

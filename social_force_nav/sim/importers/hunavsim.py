@@ -133,14 +133,16 @@ def _goals(agent: _Agent, parameters: _Parameters) -> dict[str, _Point]:
 
 def _role(name: str, agent: _Agent) -> dict[str, Any]:
     pose, behaviour = agent.init_pose, agent.behavior
-    return {
+    role = {
         "start": [pose.x, pose.y, math.remainder(pose.h, math.tau)],
         "route": [f"{name}.{goal}" for goal in agent.goals or ()],
         "loop": agent.cyclic_goals and bool(agent.goals),
         "speed": agent.max_vel,
         "radius": agent.radius,
         "attitude": ATTITUDES[behaviour.type],
-    } | ({} if behaviour.duration is None else {"attention": behaviour.duration})
+        "attention": behaviour.duration,
+    }
+    return {key: value for key, value in role.items() if value is not None}
 
 
 def _grouped(

@@ -189,14 +189,15 @@ class _Scene:
         sinks = [index for index, name in enumerate(route) if self._places[name].get("exit")]
         if sinks and (after := route[sinks[0] + 1 :]):
             self._notes.append(f"line {line}: nobody gets past the sink to {', '.join(after)}")
-        role = {
+        role: dict[str, Any] = {
             "route": route[: sinks[0] + 1] if sinks else route,
             "loop": bool(route) and not sinks,
-            "speed": ELDERS_SPEED if cluster.type == ELDER else None,
             "sight": ATTRACTION_RANGE,
             "attention": SHOPPING_TIME,
         }
-        if cluster.type not in (ADULT, ELDER):
+        if cluster.type == ELDER:
+            role["speed"] = ELDERS_SPEED
+        elif cluster.type != ADULT:
             self._unused.append(f'type="{cluster.type}" (they walk as adults)')
         fits = cluster.n <= max(MAX_DENSITY * cluster.dx * cluster.dy, 1)
         if not fits:

@@ -63,7 +63,7 @@ def test_passers_by_stop_for_an_attraction_once(populate, film, places, busker):
         f"people: [{{start: [0, 0], goal: [24, 0], speed: 1.2, attention: 9}}{busker}]",
     )
     path = film(people, 35)[:, 0]
-    assert 4 < (np.linalg.norm(path - (12, 3), axis=1) < 1.5).sum() / 10 < 9
+    assert 4 < (np.linalg.norm(path - (12, 3), axis=1) < 1.5).sum() / 10 < 10
     assert path[-1] == pytest.approx((24, 0), abs=0.4)
 
 

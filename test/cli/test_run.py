@@ -1,0 +1,86 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from social_force_nav.cli import main
+from social_force_nav.formats.trajectories import read_trajectories
+from social_force_nav.sim.bundled import bundled_scenarios
+
+COMMAND = [sys.executable, "-m", "social_force_nav.cli"]
+
+
+def test_help_lists_the_scenarios_and_loads_nothing_heavy():
+    shown = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True
+    )
+    assert all(name in shown.stdout for name in bundled_scenarios())
+    assert not any(module in shown.stderr for module in ("numpy", "pydantic", "rich"))
+
+
+def test_it_says_what_happened(capsys, tmp_path):
+    assert main(["run", "doorway", "--duration", "2", "--report", str(tmp_path / "a b.html")]) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert {"Scenario doorway, seed 0", "Arrived no", "Time 2.0 s", "Contacts 0"} <= set(lines)
+    assert "Across door" in (tmp_path / "a b.html").read_text("utf-8")
+
+
+def test_json_is_all_that_is_printed(capsys, tmp_path):
+    (tmp_path / "scene.xml").write_text("<scenario><lift/></scenario>")
+    assert main(["run", str(tmp_path / "scene.xml"), "--seed", "4", "--json"]) == 0
+    printed = capsys.readouterr()
+    result = json.loads(printed.out)
+    assert (result["scenario"], result["seed"], result["success"]) == ("scene", 4, True)
+    assert "<lift>" in result["notes"][0]
+    assert "<lift>" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["gone.yaml"], "gone.yaml is neither a file nor a bundled scenario"),
+        (["--map", "gone.yaml"], "gone.yaml: there is no such file"),
+        (["--seed", "-1"], "seed is -1"),
+        (["--duration", "nan"], "duration is nan"),
+        (["--people", "5"], "for filling a map"),
+        (["--report", "gone/run.html"], "there is no folder gone"),
+        (["--report", "a.png", "--density-map", "a.png"], "a.png is already read or written"),
+        (["replay.yaml", "--trajectories", "walks.txt"], "walks.txt is already read or written"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(
+    capsys, tmp_path, monkeypatch, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "replay.yaml").write_text("{version: 1, recordings: [{file: walks.txt}]}")
+    (tmp_path / "walks.txt").write_text("0 1 0 0\n")
+    assert main(["run", *arguments]) == 2
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
+    assert message in printed.err
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_ctrl_c_keeps_the_trajectories_so_far_and_an_earlier_report(tmp_path):
+    scenario, walks, report = (tmp_path / name for name in ("s.yaml", "walks.txt", "run.html"))
+    scenario.write_text("{version: 1, duration: 1e6, people: [{count: 5, wander: anywhere}]}")
+    report.write_text("earlier")
+    process = subprocess.Popen(
+        [*COMMAND, "run", scenario, "--trajectories", walks, "--report", report],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        while process.poll() is None and (not walks.exists() or walks.stat().st_size < 5000):
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    finally:
+        process.kill()
+    assert process.returncode == 130
+    assert len(read_trajectories(walks).ids) % 5 == 0
+    assert report.read_text() == "earlier"
