@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
         for comparison in comparisons:
             finished.append(comparison)
             if not arguments.json:
-                Console().print(comparison.table())
+                Console().print(comparison.table(), "")
     finally:
         # Suites that ended are printed even if a later one is interrupted.
         if arguments.json and finished:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from rich.box import SIMPLE_HEAD
 from rich.table import Table
 from rich.text import Text
 
@@ -69,9 +70,19 @@ class Comparison:
         return dict(sorted(seeds.items(), key=lambda item: -len(item[1])))
 
     def table(self) -> Table:
-        table = Table(title=Text(self.suite, "bold"), caption=self.caption, min_width=60)
-        for heading in ("", *self.results):
-            table.add_column(Text(heading), overflow="fold")
+        title = Text.assemble((self.suite, "bold"), f": {self.caption}")
+        table = Table(
+            title=title,
+            title_justify="left",
+            title_style="none",
+            box=SIMPLE_HEAD,
+            padding=0,
+            show_edge=False,
+            min_width=72,
+        )
+        table.add_column(no_wrap=True)
+        for planner in self.results:
+            table.add_column(Text(planner.replace("-", " ")), overflow="fold")
         for row in self.rows():
             cells = (
                 Text.assemble(value, " ", (interval, "dim")) for value, interval in row.cells()
@@ -82,7 +93,6 @@ class Comparison:
             for planner in self.results
         ]
         if any(faults):
-            table.add_section()
             table.add_row("Failures", *faults)
         return table
 

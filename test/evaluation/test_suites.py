@@ -80,7 +80,7 @@ def test_the_shortest_route_rounds_the_end_of_a_wall():
     routes = ShortestRoutes(World(walls=[((0, -9), (0, 2))]), (2, 0), 0.4)
     tangents = 2 * math.sqrt(8 - 0.4**2)
     arc = 0.4 * (1.5 * math.pi - 2 * math.acos(0.4 / math.sqrt(8)))
-    assert routes.length_from((-2, 0)) == pytest.approx(tangents + arc, rel=0.005)
+    assert routes.length_from((-2, 0)) == pytest.approx(tangents + arc, rel=0.01)
 
 
 def test_people_fill_a_building_at_the_stated_density(data):

@@ -17,7 +17,7 @@ class DynamicWindow(Baseline):
     window = 0.5  # s in which a twist must be reachable
     heading_time = 0.5  # s along the arc at which the heading is scored
     comfort = 0.6  # m; more clearance earns nothing
-    clearance_weight = 2.0
+    clearance_weight = 1.0
     speed_weight = 0.5
 
     def steer(self, situation: Situation) -> Twist:
@@ -41,9 +41,12 @@ class DynamicWindow(Baseline):
         too_late = (to_walls < WALL_MARGIN) & (braking_times[:, None] >= times.T)
         contacts = ((gaps < 0) | too_late) @ (1 / times[:, 0])
         headings = np.exp(1j * (pose.yaw + turn_rates * self.heading_time))
+        clearances = np.minimum(gaps.min(axis=1) / self.comfort, 1.0)
+        # Credit for the fastest arc of each turn rate makes a standing robot turn to free space.
+        clearances += np.tile(clearances[-TURN_RATES:], SPEEDS)
         scores = (
             -abs(np.angle(headings / complex(*preferred))) / np.pi
-            + self.clearance_weight * np.minimum(gaps.min(axis=1) / self.comfort, 1.0)
+            + self.clearance_weight * clearances
             + self.speed_weight * speeds / self.robot.max_speed
             - CONTACT_COST * contacts
         )
