@@ -15,7 +15,14 @@ from social_force_nav.crowd.behaviour.exits import Exits
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
 from social_force_nav.crowd.behaviour.queues import Queues
 from social_force_nav.crowd.behaviour.routes import HOLD, Routes
-from social_force_nav.crowd.behaviour.walkers import NO_FOCUS, Moment, Orders, Walkers, lengths
+from social_force_nav.crowd.behaviour.walkers import (
+    NO_FOCUS,
+    Mask,
+    Moment,
+    Orders,
+    Walkers,
+    lengths,
+)
 from social_force_nav.crowd.crowd import Crowd
 from social_force_nav.crowd.newcomers import MAX_SPEED
 from social_force_nav.crowd.replay import Replay
@@ -91,7 +98,11 @@ class Population:
             self._admit(self.entrances.arrivals(self.people.positions, robots))
 
         people = self._simulated()
-        now = Moment(time, elapsed, people.positions, people.velocities, people.headings)
+        goals, arrived = self.crowd.goals, self.crowd.arrived
+        resting_on = np.where(arrived[:, None], goals, np.nan)
+        now = Moment(
+            time, elapsed, people.positions, people.velocities, people.headings, resting_on
+        )
         self.exits.evacuate(now)
         self._attention.release(time)
         self._routes.advance(now, self._queues.line_up(now) & (self._walkers.focus == NO_FOCUS))
@@ -99,14 +110,14 @@ class Population:
         self._queues.face_ahead(orders)
         self._attractions.steer(now, orders)
         self._attitudes.steer(now, robots, orders)
-        self._issue(orders, now)
+        # Who has come to rest behind others, short of a stop, tries again once a second.
+        retry = arrived & self._walkers.walking & (time % 1 < elapsed)
+        self._issue(orders, retry | (lengths(orders.goals - goals) > 0))
 
-    def _issue(self, orders: Orders, now: Moment) -> None:
+    def _issue(self, orders: Orders, redirected: Mask) -> None:
         """Tell the crowd what has changed."""
         crowd, walkers = self.crowd, self._walkers
-        # Who has come to rest behind others, short of a stop, tries again once a second.
-        retry = crowd.arrived & walkers.walking if now.time % 1 < now.elapsed else False
-        if len(rows := np.flatnonzero((lengths(orders.goals - crowd.goals) > 0) | retry)):
+        if len(rows := np.flatnonzero(redirected)):
             crowd.set_goals(rows, orders.goals[rows], tolerance=HOLD)
         speeds = np.minimum(orders.speeds, MAX_SPEED)
         if len(rows := np.flatnonzero(speeds != crowd.speeds)):

@@ -20,11 +20,8 @@ from social_force_nav.crowd.behaviour.walkers import (
 HOLD = 0.2  # m from their goal within which people stand
 NEAR = 0.6  # m; who arrives from farther off stays there, rather than walk on to the very spot
 STRAGGLE = 1.0  # m that the others may be behind when their party arrives
-# Someone who makes no headway settles for less: this much farther off each second, up to a limit
-# that grows with the number who stand round the spot already.
-YIELDING = 0.3  # m/s
-SETTLING_DISTANCE, SETTLING_PER_ROOT = 1.2, 0.4  # m
-PATIENCE = 1.5  # s for which someone who has arrived tries to get to the very spot
+PATIENCE = 2.0  # s without headway, after which they stand where they are,
+SETTLING_DISTANCE = 1.5  # m; if their spot, which someone or a robot may have taken, is this near
 NO_HEADWAY = 0.3  # of their pace
 
 
@@ -54,8 +51,9 @@ class Routes:
         for stop in np.unique(stops[(table["exit"] != NONE) & (table["spots"] > 1)]):
             bound = stops == stop
             choices[bound] = self._spot_tree(stop).query(positions[rows[bound]])[1]
-        walkers.stop[rows], walkers.spot[rows] = stops, table["first_spot"] + choices
-        walkers.goal[rows] = walkers.middle[rows] = self._itineraries.spots[walkers.spot[rows]]
+        walkers.stop[rows] = stops
+        spots = self._itineraries.spots[table["first_spot"] + choices]
+        walkers.goal[rows] = walkers.middle[rows] = spots
         walkers.walking[rows], walkers.stalled[rows] = True, 0.0
         walkers.until[rows] = walkers.ticket[rows] = np.inf
         self._spread(rows[walkers.grouped[rows] & (table["exit"] == NONE)])
@@ -64,16 +62,17 @@ class Routes:
         walkers = self._walkers
         distances = lengths(walkers.goal - now.positions)
         slow = lengths(now.velocities) < NO_HEADWAY * walkers.pace
-        stalling = slow & (distances > HOLD) & may_arrive & (walkers.pace > 0)
+        resting = lengths(walkers.goal - now.resting_on) == 0
+        stalling = slow & ~resting & may_arrive & (walkers.pace > 0)
         walkers.stalled += np.where(stalling, now.elapsed, -now.elapsed)
         np.maximum(walkers.stalled, 0.0, out=walkers.stalled)
 
-        if len(rows := np.flatnonzero(self._arriving(now, distances, may_arrive))):
+        if len(rows := np.flatnonzero(self._arriving(now, distances, resting, may_arrive))):
             self._stay(rows, now.time)
-            far = distances[rows] > NEAR + STRAGGLE * ~walkers.leads[rows]
+            far = (distances[rows] > NEAR + STRAGGLE * ~walkers.leads[rows]) & ~resting[rows]
             walkers.goal[rows[far]] = now.positions[rows[far]]
         settled = ~walkers.walking & (walkers.stalled > PATIENCE)
-        walkers.goal[settled] = now.positions[settled]
+        walkers.goal[settled], walkers.stalled[settled] = now.positions[settled], 0.0
 
         self._move_on(now.time, now.positions)
 
@@ -115,16 +114,15 @@ class Routes:
         picks = first + (self._walkers.chance(rows) * (choices - is_one)).astype(int)
         return picks + (is_one & (picks >= present))
 
-    def _arriving(self, now: Moment, distances: NDArray[np.float64], may_arrive: Mask) -> Mask:
+    def _arriving(
+        self, now: Moment, distances: NDArray[np.float64], resting: Mask, may_arrive: Mask
+    ) -> Mask:
         walkers = self._walkers
         exits = self._stops["exit"][walkers.stop]
         leaving = (exits != NONE) & (self._stops["queue"][walkers.stop] == NONE)
         reach = self._stops["tolerance"][walkers.stop] + STRAGGLE * (~walkers.leads & ~leaving)
-        if len(stalled := np.flatnonzero((walkers.stalled > 0) & walkers.walking & ~leaving)):
-            standing = np.bincount(walkers.spot, ~walkers.walking)[walkers.spot[stalled]]
-            limit = SETTLING_DISTANCE + SETTLING_PER_ROOT * np.sqrt(standing)
-            reach[stalled] += np.minimum(YIELDING * walkers.stalled[stalled], limit)
-        there = (distances <= reach) & walkers.walking & may_arrive
+        reach += SETTLING_DISTANCE * ((walkers.stalled > PATIENCE) & ~leaving)
+        there = ((distances <= reach) | (resting & ~leaving)) & walkers.walking & may_arrive
         if len(doubtful := np.flatnonzero(there & (distances > 2 * self._site.radius))):
             there[doubtful] = self._site.in_sight(now.positions[doubtful], walkers.goal[doubtful])
         if not leaving.any():

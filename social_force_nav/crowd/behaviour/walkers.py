@@ -17,7 +17,6 @@ _BLANK: dict[str, Any] = {
     "offset": (0.0, 0.0),  # m from the middle of the party
     "pace": 0.0,  # m/s
     "stop": 0,
-    "spot": 0,
     "goal": (0.0, 0.0),
     "middle": (0.0, 0.0),  # of the party, once at its goal
     "walking": False,  # or else they are at the stop
@@ -44,7 +43,6 @@ class Walkers:
     offset: NDArray[np.float64]
     pace: NDArray[np.float64]
     stop: Rows
-    spot: Rows
     goal: NDArray[np.float64]
     middle: NDArray[np.float64]
     walking: Mask
@@ -118,6 +116,7 @@ class Moment(NamedTuple):
     positions: NDArray[np.float64]
     velocities: NDArray[np.float64]
     headings: NDArray[np.float64]
+    resting_on: NDArray[np.float64]  # the goal that they have got as near to as they can, or NaN
 
 
 @dataclass

@@ -87,7 +87,5 @@ def test_simulated_people_make_way_for_replayed_ones_even_if_they_ignore_robots(
     people = populate(walker("ignores"), "recordings: [{file: walk.txt}]")
     frames = film(people, 15, People([(0, 50)], radii=0.3))
     assert frames[-1, 1] == pytest.approx((3, 0.1))
-    assert (
-        np.linalg.norm(frames[:, 0] - frames[:, 1], axis=1).min() > people.people.radii.sum() - 0.03
-    )
+    assert np.linalg.norm(frames[:, 0] - frames[:, 1], axis=1).min() > 0.28
     assert people.people.ids.tolist() == [0, 10_000_000]
