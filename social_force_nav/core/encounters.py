@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from social_force_nav.core.forces import decay, repulsion
+from social_force_nav.core.forces import HALF, ONE, ZERO, decay, repulsion
 from social_force_nav.core.jit import Floats, Floats3D, Ints, Singles2D, inline, kernel
 
 LANES = 8  # rows are padded to a multiple of this, which leaves the vector loops no remainder
+SPREAD_TIME = 3.0  # s; later uncertainty adds little, since the robot will have replanned by then
 F = np.float32
-ZERO, HALF, ONE, SMALL = F(0.0), F(0.5), F(1.0), F(1e-6)
+SMALL = F(1e-6)
 
 
 class Forecast(NamedTuple):
@@ -51,9 +52,10 @@ class Hull(NamedTuple):
 class Manners(NamedTuple):
     """Costs are in seconds of delay for each second of the behaviour."""
 
-    contact: np.float32
     intrusion: np.float32  # for standing where someone is about to walk
     intrusion_time: np.float32
+    intrusion_gap: np.float32  # from their line of travel, at which that cost ends
+    intrusion_sharpness: np.float32
     crowding: np.float32  # for being within the comfort distance
     haste: np.float32  # the same, for each (m/s)² of speed
     comfort: np.float32
@@ -87,14 +89,19 @@ def fill_forecast(
             forecast.vx[step, count] = (cast.paths[step + 1, person, 0] - x) / duration
             forecast.vy[step, count] = (cast.paths[step + 1, person, 1] - y) / duration
             forecast.radius[step, count] = cast.radii[person]
-            width = cast.blur[person] + cast.drift[person] * times[step + 1]
-            forecast.sharpness[step, count] = 1.0 / width
+            lead = SPREAD_TIME * (1.0 - np.exp(-times[step + 1] / SPREAD_TIME))
+            forecast.sharpness[step, count] = 1.0 / (cast.blur[person] + cast.drift[person] * lead)
             forecast.substance[step, count] = cast.substance[person]
             count += 1
         while count % LANES:
             forecast.x[step, count], forecast.substance[step, count] = 1e3, 0.0
             count += 1
         forecast.counts[step] = count
+
+
+@inline
+def _ramp(value: np.float32) -> np.float32:
+    return min(max(value, ZERO), ONE)
 
 
 @inline
@@ -147,9 +154,9 @@ def _wrong_side(
     (dx, dy), (vx, vy), (way_x, way_y) = offset, velocity, way
     ahead, across = dx * way_x + dy * way_y, side * (way_x * dy - way_y * dx)
     closing, crossing = -(vx * way_x + vy * way_y), abs(way_x * vy - way_y * vx)
-    oncoming = min(max(F(3.0) * (closing - F(2.5) * crossing - F(0.1)), ZERO), ONE)
-    near = min(max(ahead, ZERO), ONE) * min(max(F(4.0) - HALF * ahead, ZERO), ONE)
-    misplaced = min(max(min(F(0.8) - across, F(2.0) * (across + F(1.2))), ZERO), ONE)
+    oncoming = _ramp(F(3.0) * (closing - F(2.5) * crossing - F(0.1)))
+    near = _ramp(ahead) * _ramp(F(4.0) - HALF * ahead)
+    misplaced = _ramp(min(F(0.8) - across, F(2.0) * (across + F(1.2))))
     return oncoming * near * misplaced
 
 
@@ -177,12 +184,13 @@ def encounter_costs(
         risk += substance * (decay(-max(depth, ZERO)) - F(4.0) * min(gap, ZERO))
 
         later = offset[0] + duration * relative[0], offset[1] + duration * relative[1]
-        path_gap = _nearest_gap(hull, robot, later, velocity, manners.intrusion_time) - radius
-        in_path = min(max(ONE - F(4.0) * path_gap, ZERO), ONE)
-        close = min(max(F(4.0) * (manners.comfort - gap), ZERO), ONE) * (ONE - HALF * gap)
+        path_gap = _nearest_gap(hull, robot, later, velocity, manners.intrusion_time)
+        in_path = _ramp(manners.intrusion_sharpness * (manners.intrusion_gap - path_gap))
+        walks = _ramp(F(8.0) * (velocity[0] * velocity[0] + velocity[1] * velocity[1]))
+        close = _ramp(F(4.0) * (manners.comfort - gap)) * (ONE - HALF * gap)
         nuisance += substance * (
-            manners.intrusion * in_path
+            manners.intrusion * in_path * walks
             + closeness_cost * close
             + manners.wrong_side * _wrong_side(offset, velocity, way, manners.side)
         )
-    return manners.contact * risk, nuisance
+    return risk, nuisance

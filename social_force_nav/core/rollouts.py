@@ -48,7 +48,8 @@ class Intention(NamedTuple):
 class Prices(NamedTuple):
     """In seconds of delay."""
 
-    foresight: float  # s; costs to people this far ahead count 1/e as much
+    risk: Floats  # for each step, per second in contact with someone
+    nuisance: Floats  # for each step, the weight of the manners
     crash: float
     wall_margin: float  # m; nearer than this counts as a crash
     wall_closeness: float
@@ -192,10 +193,9 @@ def roll_out(
         gap = obstacle_gap(scene.obstacles, x, y, cos, sin)
         trace.points[step + 1, 0], trace.points[step + 1, 1] = x, y
 
-        certainty = math.exp(-time / prices.foresight)
         cost += duration * (
-            certainty * risk
-            + math.sqrt(certainty) * nuisance
+            prices.risk[step] * risk
+            + prices.nuisance[step] * nuisance
             + _wall_cost(gap, speed, scene)
             + prices.turning * turn_rate * turn_rate
         )

@@ -19,6 +19,7 @@ STANDING_TIME = 0.8  # s after which routes go round them
 ALIKE_WITHIN, GROUP_WITHIN = 1.7, 3.0
 ALIKE_SPEED = 0.3  # m/s
 BOND_SUBSTANCE = 0.1
+FIRST_UNREST = 0.3
 BLUR = 0.05  # m
 DRIFT, DRIFT_PER_SPEED, DRIFT_PER_UNREST = 0.02, 0.04, 0.2
 
@@ -77,7 +78,7 @@ class Company:
         habits = Habits(
             people.ids,
             people.velocities.copy(),
-            np.full(len(people), 0.15),
+            np.full(len(people), FIRST_UNREST),
             np.full(len(people), time),
         )
         _, now, then = np.intersect1d(people.ids, old.ids, assume_unique=True, return_indices=True)

@@ -40,6 +40,25 @@ class Wish(NamedTuple):
     plan: Plan | None = None
 
 
+class Progress:
+    """How long the robot has gone without getting nearer to its goal."""
+
+    def __init__(self) -> None:
+        self._least = self._last = math.inf
+        self._since = 0.0
+
+    def pause(self, time: float) -> None:
+        self._since = time
+
+    def time_without(self, time: float, remaining: float) -> float:
+        if abs(remaining - self._last) > 2 * HEADWAY:  # another route; what counts is along that
+            self._least = remaining + min(self._least - self._last, HEADWAY) if self._last < math.inf else math.inf
+        self._last = remaining
+        if remaining < self._least - HEADWAY:
+            self._least, self._since = remaining, time
+        return time - self._since
+
+
 class Navigator:
     def __init__(
         self, outline: Outline, world: World, period: float, is_predictive: bool, seed: int
@@ -65,13 +84,13 @@ class Navigator:
         self._router.reset()
         if not is_same:
             self._pilot.reset()
-            self._headway = (math.inf, math.inf), 0.0
+            self._progress = Progress()
             self._snags = np.empty((0, 2))
 
     def forget(self) -> None:
         """Drop all that is tied to the clock."""
         self._clutter, self._company = Clutter(), Company()
-        self._headway = (math.inf, math.inf), 0.0
+        self._progress = Progress()
         self._pilot.reset()
 
     def observe(
@@ -85,7 +104,7 @@ class Navigator:
 
     def pause(self, time: float) -> None:
         """Standing for want of input does not count as being stuck."""
-        self._headway = self._headway[0], time
+        self._progress.pause(time)
 
     def wish(
         self,
@@ -103,9 +122,6 @@ class Navigator:
         if self._has_arrived or self._is_in_place:
             return self._settle(goal, start, limits, settings)
 
-        if math.dist(pose[:2], self._headway[0]) > HEADWAY:
-            self._headway = pose[:2], time
-        stuck_for = time - self._headway[1]
         hindrances = Hindrances(
             np.vstack([self._clutter.settled(time), senses.given_points]),
             np.vstack([self._company.bystanders, self._snags]),
@@ -115,6 +131,8 @@ class Navigator:
         if isinstance(route, Halt):
             return route
         self.remaining = float(np.hypot(*np.diff(route.points, axis=0).T).sum()) + target.beyond
+
+        stuck_for = self._progress.time_without(time, self.remaining)
 
         points = np.vstack([self._clutter.points, senses.given_points])
         circumstances = Circumstances(

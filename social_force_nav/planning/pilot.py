@@ -23,8 +23,10 @@ ON_ROUTE = Intention(Leg(math.nan, 0.0, 0.0), Leg(math.nan, 0.0, 0.0))
 # With no alternatives to choose from, the forces alone must do the avoiding.
 REACTIVE_GAIN = 4.0
 NOTICED_WITHIN = 6.0  # m from where the robot can be
-CONTACT, INTRUSION, INTRUSION_TIME, CROWDING, HASTE, WRONG_SIDE = 60.0, 4.0, 1.3, 0.4, 0.8, 0.8
-FORESIGHT, CRASH, WALL_CLOSENESS, TURNING, LOST = 2.0, 600.0, 1.0, 0.04, 10.0
+CONTACT, CONTACT_TIME, FAR, FAR_TIME = 100.0, 0.6, 5.0, 4.0
+INTRUSION, INTRUSION_TIME, INTRUSION_GAP, INTRUSION_WIDTH, NUISANCE_TIME = 8.0, 1.3, 0.55, 0.3, 1.5
+CROWDING, HASTE, WRONG_SIDE = 0.3, 0.5, 0.8
+CRASH, WALL_CLOSENESS, TURNING, LOST = 600.0, 1.0, 0.04, 10.0
 
 
 class Circumstances(NamedTuple):
@@ -89,9 +91,10 @@ class Pilot:
         gain = 1.0 if self._is_predictive else REACTIVE_GAIN
         courtesy = settings.courtesy * now.respect
         manners = Manners(
-            contact=np.float32(CONTACT),
             intrusion=np.float32(INTRUSION * courtesy),
             intrusion_time=np.float32(INTRUSION_TIME),
+            intrusion_gap=np.float32(INTRUSION_GAP),
+            intrusion_sharpness=np.float32(1 / INTRUSION_WIDTH),
             crowding=np.float32(CROWDING * courtesy),
             haste=np.float32(HASTE * settings.courtesy / now.limits.speed**2),
             comfort=np.float32(settings.comfort_distance),
@@ -113,7 +116,7 @@ class Pilot:
             walls=Repulsion(gain * settings.wall_strength, settings.wall_range),
             manners=manners,
             prices=Prices(
-                FORESIGHT, CRASH, settings.safety_margin + 0.015, WALL_CLOSENESS, TURNING, LOST
+                CONTACT * np.exp(-self._times / CONTACT_TIME) + FAR * np.exp(-self._times / FAR_TIME), np.exp(-self._times / NUISANCE_TIME), CRASH, settings.safety_margin + 0.015, WALL_CLOSENESS, TURNING, LOST
             ),
         )
 
