@@ -13,6 +13,7 @@ from social_force_nav.datatypes.people import People
 WAVERING = 3.0  # s within which stepping back over a line undoes the crossing
 SMOOTHING = 0.6  # m; the standard deviation of the Gaussian that each person is spread over
 CELL = 0.2  # m
+MARGIN = 2.0  # m
 MAX_CELLS = 250_000
 
 
@@ -80,7 +81,7 @@ class PeakDensity:
     """The highest density (1/m²) that each cell has seen; row 0 is the lowest."""
 
     def __init__(self, bounds: NDArray[np.float64]) -> None:
-        self._low, size = bounds[0], bounds[1] - bounds[0]
+        self._low, size = bounds[0] - MARGIN, bounds[1] - bounds[0] + 2 * MARGIN
         self._cell = max(CELL, math.sqrt(size.prod() / MAX_CELLS), size.sum() / MAX_CELLS)
         self.peaks = np.zeros(np.ceil(size / self._cell).astype(int)[::-1], np.float32)
 

@@ -24,6 +24,7 @@ def save_density_map(density: PeakDensity, world: World, path: Path) -> None:
         vmin=0,
         vmax=max(float(density.peaks.max()), LEAST_SCALE),
         origin="lower",
+        interpolation="bilinear",
         extent=(left, right, bottom, top),
     )
     axes.add_collection(LineCollection(list(world.segments), colors="#22303c", linewidths=1.2))

@@ -1,5 +1,6 @@
 import math
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -181,3 +182,12 @@ def test_every_public_map_is_filled(data):
             (1, 2, 3) if path.stem == "tb3_sandbox" else (30,)
         )
         assert episode.world.clearance([episode.start[:2], episode.goal]).min() > 0.45
+
+
+def test_the_manuals_scenarios_run(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/scenarios.md").read_text("utf-8")
+    examples = re.findall(r"```yaml\n(.*?)```", page, re.S)
+    assert examples
+    for example in examples:
+        (tmp_path / "example.yaml").write_text(example, "utf-8")
+        assert run_scenario(tmp_path / "example.yaml", duration=1).time == 1

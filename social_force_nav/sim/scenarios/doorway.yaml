@@ -18,8 +18,8 @@ places:
   east_room: [12, 1, 17, 7]
 
 people:
-  - {count: 3, start: west_room, route: [east_room, west_room], loop: true, wait: [3, 8], delay: [0, 8]}
-  - {count: 4, start: east_room, route: [west_room, east_room], loop: true, wait: [3, 8], delay: [0, 8]}
+  - {count: 3, start: west_room, route: [east_room, west_room], loop: true, wait: [4, 14], delay: [0, 8]}
+  - {count: 4, start: east_room, route: [west_room, east_room], loop: true, wait: [4, 14], delay: [0, 8]}
 
 robot:
   start: [2, 2, 0]
