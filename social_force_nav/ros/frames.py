@@ -26,6 +26,7 @@ class Frames:
         self._node, self._on_update = node, on_update
         self._buffer = tf2_ros.BufferCore()
         self._time = 0.0
+        self.parents: dict[str, str] = {}
         node.create_subscription(TFMessage, "/tf", self._hear, 100)
         node.create_subscription(TFMessage, "/tf_static", self._hear_static, STATIC)
 
@@ -61,9 +62,11 @@ class Frames:
         for transform in message.transforms:
             if transform.header.stamp.sec < self._time + MAX_LEAD:
                 self._buffer.set_transform(transform, "/tf")
+                self.parents[transform.child_frame_id] = transform.header.frame_id
         if self._on_update is not None:
             self._on_update()
 
     def _hear_static(self, message: TFMessage) -> None:
         for transform in message.transforms:
             self._buffer.set_transform_static(transform, "/tf_static")
+            self.parents[transform.child_frame_id] = transform.header.frame_id

@@ -37,7 +37,7 @@ class MatchingSubscription:
     ) -> None:
         self.type: str | None = None
         self._node, self._topic, self._types, self._callback = node, topic, types, callback
-        self._subscription = None
+        self._subscription: Any = None
         if initial_type is not None:
             self._subscribe(initial_type)
         node.survey(self._match)

@@ -33,5 +33,5 @@ def rasterise(world: World, places: ArrayLike) -> OccupancyMap:
     x, y = (low[axis] + resolution * np.arange(size[axis] // resolution) for axis in (0, 1))
     clearance = world.clearance(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
     cells = np.where(clearance <= 0.51 * resolution, OCCUPIED, FREE).astype(np.int8)
-    corner = low - resolution / 2
-    return OccupancyMap(cells.reshape(len(y), len(x)), resolution, (*corner.tolist(), 0.0))
+    left, bottom = (low - resolution / 2).tolist()
+    return OccupancyMap(cells.reshape(len(y), len(x)), resolution, (left, bottom, 0.0))

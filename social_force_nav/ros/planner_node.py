@@ -61,7 +61,9 @@ class SocialPlanner(BaseNode):
 
     @property
     def _world_frame(self) -> str:
-        return self._maps.frame or self._senses.odom_frame
+        """The map's frame; without a map, that of the localisation, or else of the odometry."""
+        odom = self._senses.odom_frame
+        return self._maps.frame or self._frames.parents.get(odom, odom)
 
     def wind_down(self, executor: Executor) -> None:
         self._timer.cancel()

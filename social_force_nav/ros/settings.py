@@ -119,7 +119,7 @@ class SimulatorSettings(Settings):
 
 def leaves(model: type[BaseModel]) -> dict[str, FieldInfo]:
     """Each field by its dotted name, with those of nested settings in place of their group."""
-    fields = {}
+    fields: dict[str, FieldInfo] = {}
     for name, field in model.model_fields.items():
         group: Any = field.annotation
         if not get_args(group) and issubclass(group, BaseModel):

@@ -1,0 +1,126 @@
+"""Real processes, and a node that watches them. Waits end on events, so load only slows them."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+rclpy = pytest.importorskip("rclpy", reason="ROS 2 is not sourced")
+
+from ament_index_python.packages import get_package_prefix  # noqa: E402
+from diagnostic_msgs.msg import DiagnosticArray  # noqa: E402
+from rclpy.executors import SingleThreadedExecutor  # noqa: E402
+
+PATIENCE = 240  # s of wall time; a first start compiles, perhaps on a busy machine
+GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock", "/diagnostics")
+_namespaces = (f"/robot{number}" for number in count())
+
+
+def apart(namespace):
+    """ROS arguments that move all topics into a namespace, so that tests share none."""
+    remaps = [f"__ns:={namespace}", *(f"{topic}:={topic[1:]}" for topic in GLOBAL_TOPICS)]
+    return ["--ros-args", *(word for remap in remaps for word in ("-r", remap))]
+
+
+class Process:
+    def __init__(self, *command):
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            command,
+            stdout=self._log,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            # A shell's background jobs inherit an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        self.poll, self.send_signal = self._process.poll, self._process.send_signal
+
+    @property
+    def output(self):
+        return Path(self._log.name).read_text()
+
+    def wait(self):
+        return self._process.wait(2 * PATIENCE)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.poll() is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self.wait()
+        print(self.output)
+        self._log.close()
+
+
+class Probe:
+    """A node in a namespace of its own, with the processes that it starts there."""
+
+    def __init__(self, namespace=None):
+        self.namespace = namespace or next(_namespaces)
+        arguments = [] if namespace else apart(self.namespace)
+        self.node = rclpy.create_node("probe", namespace=self.namespace, cli_args=arguments)
+        self.heard = defaultdict(list)
+        self.reports = {}
+        self._processes = []
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._hear_reports, 50)
+
+    def start(self, executable, parameters=None, *, command=None, remaps=()):
+        folder = Path(get_package_prefix("social_force_nav"), "lib", "social_force_nav")
+        words = [
+            w for name, value in (parameters or {}).items() for w in ("-p", f"{name}:={value}")
+        ]
+        words += [word for remap in remaps for word in ("-r", remap)]
+        process = Process(*(command or [folder / executable]), *apart(self.namespace), *words)
+        self._processes.append(process)
+        return process
+
+    def listen(self, kind, topic, qos=1000):
+        """The list that the topic's messages go into."""
+        self.node.create_subscription(kind, topic, self.heard[topic].append, qos)
+        return self.heard[topic]
+
+    def spin(self, seconds, until=lambda: False):
+        deadline = time.monotonic() + seconds
+        while not until() and (left := deadline - time.monotonic()) > 0:
+            self._executor.spin_once(min(left, 0.1))
+        return until()
+
+    def wait_until(self, condition):
+        def ended():
+            return any(process.poll() for process in self._processes)
+
+        self.spin(PATIENCE, lambda: condition() or ended())
+        assert condition(), f"waited in vain; the last reports were {self.reports}"
+
+    def call(self, kind, name, **request):
+        client = self.node.create_client(kind, name)
+        self.wait_until(client.service_is_ready)
+        # The server may not have found our end yet, and then its answer is lost.
+        self.spin(0.5)
+        answer = client.call_async(kind.Request(**request))
+        self.wait_until(answer.done)
+        return answer.result()
+
+    def says(self, words):
+        return any(words in message for message in self.reports.values())
+
+    def _hear_reports(self, array):
+        self.reports.update({status.name: status.message for status in array.status})
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self._processes:
+            process.__exit__()
+        self._executor.shutdown()
+        self.node.destroy_node()

@@ -1,0 +1,142 @@
+"""Goals through Nav2's actions, from real action clients."""
+
+import math
+import signal
+
+import numpy as np
+import pytest
+from scripted_robot import ScriptedRobot
+
+actions = pytest.importorskip("nav2_msgs.action", reason="nav2_msgs is not installed")
+
+from action_msgs.msg import GoalStatus  # noqa: E402
+from geometry_msgs.msg import Twist  # noqa: E402
+from nav_msgs.msg import Path  # noqa: E402
+from rclpy.action import ActionClient  # noqa: E402
+
+
+class Errand:
+    """One goal, which the server has accepted."""
+
+    def __init__(self, robot, request):
+        self.feedback = []
+        self._robot = robot
+        sent = robot.client.send_goal_async(request, lambda m: self.feedback.append(m.feedback))
+        robot.wait_until(sent.done)
+        self.handle = sent.result()
+        self._result = self.handle.get_result_async()
+
+    def outcome(self):
+        self._robot.run_until(self._result.done)
+        self.result = self._result.result().result
+        return self._result.result().status
+
+
+def serve(robot, action, name, parameters=None):
+    robot.start_planner(parameters)
+    robot.client = ActionClient(robot.node, action, name)
+    robot.wait_for(lambda: robot.client.server_is_ready() and robot.says("idle"))
+    robot.spin(1.0)
+    return robot
+
+
+@pytest.fixture(scope="module")
+def alone(ros):
+    with ScriptedRobot() as robot:
+        yield serve(robot, actions.NavigateToPose, "navigate_to_pose")
+
+
+@pytest.fixture(scope="module")
+def beside_nav2(ros):
+    with ScriptedRobot(command_type=None) as robot:
+        robot.commands = robot.listen(Twist, "cmd_vel_nav")
+        parameters = {"nav2": True, "give_up_time": 3, "max_path_deviation": 1.0}
+        yield serve(robot, actions.FollowPath, "social_planner/follow_path", parameters)
+
+
+def navigate(robot, ahead):
+    goal = robot.goal(robot.pose.x + ahead, robot.pose.y)
+    return Errand(robot, actions.NavigateToPose.Goal(pose=goal))
+
+
+def follow(robot, places):
+    poses = [robot.goal(x, y) for x, y in places]
+    path = Path(header=robot.goal(0, 0).header, poses=poses)
+    return Errand(robot, actions.FollowPath.Goal(path=path))
+
+
+def straight(robot, end):
+    return np.linspace(robot.pose[:2], end, 100)
+
+
+def test_a_goal_succeeds_with_feedback(alone):
+    end = alone.pose.x + 3
+    errand = navigate(alone, 3)
+    assert errand.outcome() == GoalStatus.STATUS_SUCCEEDED
+    assert alone.pose.x == pytest.approx(end, abs=0.2)
+    distances = [feedback.distance_remaining for feedback in errand.feedback]
+    assert max(distances) == pytest.approx(3, abs=0.3)
+    assert distances[-1] < 0.3
+
+
+def test_a_new_goal_preempts_without_a_stop_and_a_cancel_stops(alone):
+    first = navigate(alone, 20)
+    alone.run_until(lambda: alone.speed > 0.9)
+    count = len(alone.commands)
+    second = navigate(alone, 25)
+    assert first.outcome() == GoalStatus.STATUS_ABORTED
+    alone.run(0.5)
+    assert min(command.linear.x for command in alone.commands[count:]) > 0.8
+    second.handle.cancel_goal_async()
+    assert second.outcome() == GoalStatus.STATUS_CANCELED
+    alone.run_until(lambda: alone.twist == (0, 0), 1.0)
+
+
+def test_a_bad_goal_is_aborted(alone):
+    assert navigate(alone, math.nan).outcome() == GoalStatus.STATUS_ABORTED
+
+
+def test_shutting_down_answers_the_client(alone):
+    errand = navigate(alone, 20)
+    alone.run_until(lambda: alone.speed > 0.4)
+    alone.planner.send_signal(signal.SIGINT)
+    assert alone.planner.wait() == 0
+    assert errand.outcome() == GoalStatus.STATUS_ABORTED
+
+
+def test_beside_nav2_it_takes_no_other_goals(beside_nav2):
+    assert not beside_nav2.goals.get_subscription_count()
+    services = [name for name, _ in beside_nav2.node.get_service_names_and_types()]
+    assert not any(f"{beside_nav2.namespace}/navigate_to_pose" in name for name in services)
+
+
+def test_it_keeps_to_the_path_where_a_short_cut_is_free(beside_nav2):
+    robot, (x, y, _) = beside_nav2, beside_nav2.pose
+    corner, end = (x + 5, y), (x + 5, y + 5)
+    places = np.vstack([straight(robot, corner), np.linspace(corner, end, 100)])
+    robot.track.clear()
+    assert follow(robot, places).outcome() == GoalStatus.STATUS_SUCCEEDED
+    track = np.array(robot.track)[:, None, :2]
+    assert np.linalg.norm(track - places, axis=2).min(axis=1).max() <= 1.0
+
+
+def test_replanning_keeps_the_speed_and_a_blocked_path_still_aborts(beside_nav2):
+    robot, (x, y, _) = beside_nav2, beside_nav2.pose
+    robot.posts = [(x + 8, y + offset, 0.3) for offset in np.arange(-3, 3.1, 0.5)]
+    speeds = []
+    for _ in range(40):
+        errand = follow(robot, straight(robot, (x + 12, y)))
+        robot.run(1.0)
+        speeds.append(robot.speed)
+        if robot.says("gave up"):
+            break
+    assert errand.outcome() == GoalStatus.STATUS_ABORTED
+    assert getattr(errand.result, "error_code", 105) == 105
+    assert min(speeds[1:4]) > 0.8
+    assert min(robot.gap_to(*post) for post in robot.posts) > 0
+
+
+def test_an_empty_path_is_invalid(beside_nav2):
+    errand = follow(beside_nav2, [])
+    assert errand.outcome() == GoalStatus.STATUS_ABORTED
+    assert getattr(errand.result, "error_code", 103) == 103
