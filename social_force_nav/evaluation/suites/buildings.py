@@ -35,7 +35,9 @@ class Nobody:
 
 
 def maps_in(folder: Path) -> list[Path]:
-    return sorted(folder.rglob("*.yaml"))
+    return sorted(
+        path for path in folder.rglob("[!.]*") if path.suffix.lower() in (".yaml", ".yml")
+    )
 
 
 def building_trial(path: Path, seed: int, *, peopled: bool) -> Trial:

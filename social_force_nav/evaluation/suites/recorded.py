@@ -29,7 +29,8 @@ SLUGGISH_ROBOT = Robot(
 
 
 def recordings_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*.txt") if path.suffixes[-2:-1] != [".groups"])
+    texts = (path for path in folder.glob("[!.]*") if path.suffix.lower() == ".txt")
+    return sorted(path for path in texts if not path.stem.lower().endswith(".groups"))
 
 
 def recorded_trial(path: Path, seed: int, *, noisy: bool) -> Trial:
@@ -78,7 +79,7 @@ class Differenced:
 @cache
 def _read(path: Path) -> Trajectories:
     # The one scene of the set that was not filmed at 25 frames/s; its file does not say so.
-    return read_trajectories(path, frame_rate=15.0 if path.stem == "biwi_eth" else None)
+    return read_trajectories(path, frame_rate=15.0 if path.stem.lower() == "biwi_eth" else None)
 
 
 def _draw_task(

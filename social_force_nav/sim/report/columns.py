@@ -27,7 +27,9 @@ class Columns:
 
     def add(self, name: str, values: ArrayLike, unit: float = 1) -> None:
         counts = np.rint(np.ravel(values) / unit)
-        self._blocks.append(np.where(abs(counts) < 2**31, counts, MISSING).astype("<i4").tobytes())
+        integers = np.where(abs(counts) < 2**31, counts, MISSING).astype("<i4")
+        # All lowest bytes, then all second bytes, and so on: that compresses far better.
+        self._blocks.append(integers.view(np.uint8).reshape(-1, 4).T.tobytes())
         self._index.append((name, len(counts), unit))
 
     def add_lists(self, name: str, lists: Sequence[NDArray[Any]], unit: float) -> None:

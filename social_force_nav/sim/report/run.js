@@ -1,20 +1,28 @@
 // The recorded run: its columns of numbers, and its state at any time.
 
 const MISSING = -(2 ** 31);
+const VIEW_LIFE = 1.5; // s; a long run keeps few scans and plans, and an old one would mislead
+
+function column(planes, length, unit) {
+  const values = new (unit < 0.01 ? Float64Array : Float32Array)(length);
+  for (let i = 0; i < length; i++) {
+    const high = (planes[2 * length + i] << 16) | (planes[3 * length + i] << 24);
+    const count = planes[i] | (planes[length + i] << 8) | high;
+    values[i] = count === MISSING ? NaN : count * unit;
+  }
+  return values;
+}
 
 async function unpack({ index, block }) {
   const text = atob(block);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const counts = new Int32Array(await new Response(stream).arrayBuffer());
+  const planes = new Uint8Array(await new Response(stream).arrayBuffer());
   const columns = {};
-  let next = 0;
+  let first = 0;
   for (const [name, length, unit] of index) {
-    const column = (columns[name] = new Float64Array(length));
-    for (let i = 0; i < length; i++, next++) {
-      column[i] = counts[next] === MISSING ? NaN : counts[next] * unit;
-    }
+    columns[name] = column(planes.subarray(first, (first += 4 * length)), length, unit);
   }
   return columns;
 }
@@ -50,9 +58,10 @@ class Run {
     const frame = indexAt(this.times, time);
     const next = Math.min(frame + 1, this.times.length - 1);
     const share = (time - this.times[frame]) / (this.times[next] - this.times[frame] || 1);
+    const view = indexAt(this.viewTimes, time);
     return {
       frame,
-      view: indexAt(this.viewTimes, time),
+      view: time - this.viewTimes[view] < VIEW_LIFE ? view : -1,
       status: this.statuses[indexAt(this.statusTimes, time)],
       people: this.peopleBetween(frame, next, share),
       robot: {

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.evaluation.suites.colleague.cast import Rival, Script
@@ -67,7 +68,7 @@ def colleague_trial(name: str, case: Case, robot_name: str, seed: int) -> Trial:
     return Trial(episode, layout.verdict, conduct, scene=robot_name)
 
 
-def _with_rival(episode: Episode, task: np.ndarray, scene: str) -> Trial:
+def _with_rival(episode: Episode, task: NDArray[np.float64], scene: str) -> Trial:
     (x, y), (goal_x, goal_y) = task.tolist()
     yaw = math.atan2(goal_y - y, goal_x - x)
     rival = Rival(replace(episode, start=(x, y, yaw), goal=(goal_x, goal_y)))
