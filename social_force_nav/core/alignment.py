@@ -6,8 +6,9 @@ from social_force_nav.core.geometry import Pose, length, rotate
 from social_force_nav.core.jit import Flags, Floats2D, inline, kernel, subroutine
 
 SPACING = 0.15  # m between the samples of a surface
-ROUNDS = 6
-FIRST_REACH, LAST_REACH = 0.5, 0.04  # m; misfits larger than this count for little
+SEARCH = 0.65  # m; samples farther apart are not of the same wall
+# Misfits beyond a reach count for little. It shrinks round by round, down to the last (m).
+SHRINKAGE, LAST_REACH = 0.6, 0.035
 MOST_SAMPLES = 60
 
 
@@ -32,7 +33,7 @@ def sample_surfaces(points: Floats2D, large: Flags, samples: Floats2D) -> int:
 @subroutine
 def _misfit(known: Floats2D, x: float, y: float, nx: float, ny: float) -> float:
     """From the nearest known sample along the normal; infinite if it is far or faces elsewhere."""
-    nearest, least = -1, (FIRST_REACH + SPACING) ** 2
+    nearest, least = -1, SEARCH**2
     for index in range(len(known)):
         squared = (x - known[index, 0]) ** 2 + (y - known[index, 1]) ** 2
         if squared < least and abs(nx * known[index, 2] + ny * known[index, 3]) > 0.8:
@@ -54,11 +55,13 @@ def _solve(
 
 
 @kernel
-def align(samples: Floats2D, known: Floats2D, guess: Pose, trust: float) -> Pose:
-    """The pose that lays the samples best on the known ones; the guess weighs `trust` samples."""
+def align(samples: Floats2D, known: Floats2D, guess: Pose, trust: float, reach: float) -> Pose:
+    """The pose that lays the samples best on the known ones.
+
+    The guess weighs as much as `trust` samples, and may misplace them by about `reach`.
+    """
     pose = guess
-    for round_ in range(ROUNDS):
-        reach = FIRST_REACH * (LAST_REACH / FIRST_REACH) ** (round_ / (ROUNDS - 1))
+    while reach > LAST_REACH:
         cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
         xx = yy = aa = trust
         xy = xa = ya = 0.0
@@ -79,4 +82,5 @@ def align(samples: Floats2D, known: Floats2D, guess: Pose, trust: float) -> Pose
             )
         dx, dy, turn = _solve(xx, xy, xa, yy, ya, aa, x, y, a)
         pose = Pose(pose.x + dx, pose.y + dy, pose.yaw + turn)
+        reach *= SHRINKAGE
     return pose

@@ -10,7 +10,7 @@ from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel
 from social_force_nav.core.tracks import NOBODY
 
 REACH = 2.5  # m; no sighting is paired with a track expected farther away
-NEWCOMER_DENSITY = 0.003  # 1/m²; a sighting less likely than this under every track starts its own
+NEWCOMER_DENSITY = 0.001  # 1/m²; a sighting less likely than this under every track starts its own
 LEAST_BID = 0.02  # the pairing's log-likelihood is within this of the best, for each sighting
 # Degrees of freedom of Student's t: some sightings stray further than a Gaussian allows.
 FREEDOM = 8.0
@@ -55,10 +55,11 @@ def _bid(lots: Lots, first: int, x: float, y: float) -> tuple[int, float]:
 def hold_auction(lots: Lots, positions: Floats2D, firsts: Ints) -> None:
     """`firsts` is the first lot within REACH along x of each position."""
     for newcomer in range(len(positions)):
-        bidder = newcomer
+        bidder, least = newcomer, LEAST_BID
         while bidder != NOBODY:
             lot, margin = _bid(lots, firsts[bidder], positions[bidder, 0], positions[bidder, 1])
             if lot == NOBODY:
                 break
-            lots.prices[lot] += margin + LEAST_BID
+            lots.prices[lot] += margin + least
+            least *= 1.1  # ends a price war among people on one spot
             bidder, lots.owners[lot] = lots.owners[lot], bidder

@@ -10,7 +10,7 @@ from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, inline, ker
 
 JUMP = 0.09  # m; neighbours farther apart than this and two beam spacings are of two things
 MAX_DROPOUT = 2  # beams in a row that may be missing within one thing
-WIDEST_LEG = 0.2  # m
+NARROWEST_LEG, WIDEST_LEG = 0.02, 0.2  # m between the outermost hits
 WIDEST_BLOB = 0.55  # m: two legs side by side, or a long coat
 NEAREST_LEG = 0.2  # m; anything nearer to the laser is part of the robot
 NOTCH = 0.025  # m; a dent this deep parts two legs that touch
@@ -118,7 +118,7 @@ def find_blobs(hits: Hits, blobs: Blobs, large: Flags) -> int:
             size = max(size, _apart(hits, first, hit))
         while size < WIDEST_BLOB and first <= last:
             end = _notch(hits, first, last) if _apart(hits, first, last) > WIDEST_LEG else last
-            if end > first and hits.ranges[first] > NEAREST_LEG:
+            if _apart(hits, first, end) > NARROWEST_LEG and hits.ranges[first] > NEAREST_LEG:
                 _describe(hits, first, end, blobs, count)
                 count += 1
             for hit in range(first, end + 1):

@@ -9,6 +9,7 @@ from social_force_nav.core.geometry import clamp, length
 from social_force_nav.core.jit import Flags, Floats2D, Ints, inline, kernel, subroutine
 
 LONGEST_STRIDE = 0.75  # m between one person's legs
+BODY_RADIUS = 0.3  # m
 TYPICAL_WIDTH = 0.13  # m, of a leg
 NEAR, AROUND = 0.5, 1.2  # m; the rings in which other things count as clutter
 
@@ -47,31 +48,48 @@ def _middle(blobs: Blobs, first: int, second: int) -> tuple[float, float]:
 
 
 @subroutine
-def _pairing_cost(blobs: Blobs, first: int, second: int, expected: Floats2D) -> float:
-    """Legs belong together if they are close, look like legs, and straddle a known track."""
+def _pairing_cost(
+    blobs: Blobs, changes: Changes, first: int, second: int, expected: Floats2D
+) -> float:
+    """Legs belong together if they are close, look like legs, move alike and straddle a track."""
+    stride = _apart(blobs, first, second)
+    if stride > LONGEST_STRIDE:
+        return math.inf
     x, y = _middle(blobs, first, second)
     surprise = 0.3
     for track in range(len(expected)):
         surprise = min(surprise, length(expected[track, 0] - x, expected[track, 1] - y))
     oddness = abs(blobs.widths[first] - TYPICAL_WIDTH) + abs(blobs.widths[second] - TYPICAL_WIDTH)
-    return _apart(blobs, first, second) + 1.5 * surprise + 2.0 * oddness
+    unlike = abs(changes.stayed[first] - changes.stayed[second])
+    return stride + 1.5 * surprise + 2.0 * oddness + 0.3 * unlike
 
 
 @kernel
-def pair_blobs(blobs: Blobs, expected: Floats2D, choices: Ints, mates: Ints) -> None:
+def pair_blobs(
+    blobs: Blobs, changes: Changes, expected: Floats2D, choices: Ints, mates: Ints
+) -> None:
     """Join those that are each other's best choice, round by round. A lone blob is its own mate."""
     for _ in range(3):
         for blob in range(len(mates)):
             choices[blob], least = blob, math.inf
             for other in range(len(mates) if mates[blob] == blob else 0):
                 if other != blob and mates[other] == other:
-                    if _apart(blobs, blob, other) < LONGEST_STRIDE:
-                        cost = _pairing_cost(blobs, blob, other, expected)
-                        if cost < least:
-                            choices[blob], least = other, cost
+                    cost = _pairing_cost(blobs, changes, blob, other, expected)
+                    if cost < least:
+                        choices[blob], least = other, cost
         for blob in range(len(mates)):
             if mates[blob] == blob and choices[choices[blob]] == blob:
                 mates[blob] = choices[blob]
+
+
+@inline
+def _is_splinter(blobs: Blobs, mates: Ints, blob: int) -> bool:
+    """Whether a lone blob lies so near a pair's middle that it is part of the same body."""
+    for a, b in enumerate(mates):
+        x, y = _middle(blobs, a, b)
+        if a < b and length(blobs.centres[blob, 0] - x, blobs.centres[blob, 1] - y) < BODY_RADIUS:
+            return True
+    return False
 
 
 @inline
@@ -100,7 +118,7 @@ def measure_cues(
     """Fill in a position and a row of Cues for each pair or lone blob; returns how many."""
     count = 0
     for a, b in enumerate(mates):
-        if b < a:
+        if b < a or (a == b and _is_splinter(blobs, mates, a)):
             continue
         x, y = _middle(blobs, a, b)
         stride, wider = _apart(blobs, a, b), max(blobs.widths[a], blobs.widths[b])

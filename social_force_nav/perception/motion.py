@@ -11,8 +11,8 @@ from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.perception.poses import ORIGIN, compose, invert, place
 from social_force_nav.perception.sweep import Sweep
 
-# How many samples of wall a guess at the pose weighs; it stands where the walls say nothing.
-ODOMETRY_WEIGHT, HABIT_WEIGHT = 8.0, 0.3
+# How far `align` trusts a guess at the pose, and how far off it expects it to be (m).
+BY_ODOMETRY, BY_HABIT = (8.0, 0.12), (0.3, 0.4)
 OTHER_LASER = 1.0  # rad; a scan that faces this far from another comes from another laser
 LOOK_BACK = (0.09, 0.22, 0.45, 0.9)  # s; the least ages of the views that a scan is compared with
 VIEW_INTERVAL, VIEW_LIFE = 0.06, 1.2  # s
@@ -27,13 +27,12 @@ class ScanMatcher:
         self._known = np.empty((0, 4))
 
     def locate(self, sweep: Sweep, sensor: Pose) -> Pose:
-        """The laser's pose in that frame. Without odometry, it is guessed to move as it last did."""
+        """The laser's pose in that frame. Without odometry, the last motion is the first guess."""
         odometry, told = compose(invert(self._given), sensor), sensor != self._given
         pose = compose(self._found, odometry if told else self._habit)
-        # Lasers that take turns see different walls, and would drift apart if each followed its own.
+        # Lasers that take turns would drift apart if each followed the walls that it sees.
         if abs(odometry.yaw) < OTHER_LASER:
-            weight = ODOMETRY_WEIGHT if told else HABIT_WEIGHT
-            pose = align(sweep.surfaces, self._known, pose, weight)
+            pose = align(sweep.surfaces, self._known, pose, *(BY_ODOMETRY if told else BY_HABIT))
         guided = not told and len(sweep.surfaces) > 5
         self._habit = compose(invert(self._found), pose) if guided else ORIGIN
         self._given, self._found = sensor, pose

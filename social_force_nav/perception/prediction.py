@@ -23,5 +23,6 @@ def predict(people: People, times: ArrayLike, *, world: World | None = None) -> 
         return paths
     order = np.argsort(ahead)
     velocities = np.where(np.isnan(people.velocities), 0.0, people.velocities)
-    walk_on(people.positions, velocities, ahead[order], (world or OPEN_GROUND).tree, paths)
+    by_x = np.argsort(people.positions[:, 0]).astype(np.int32)
+    walk_on(people.positions, velocities, by_x, ahead[order], (world or OPEN_GROUND).tree, paths)
     return paths[np.argsort(order)]

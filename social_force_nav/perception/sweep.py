@@ -15,6 +15,7 @@ from social_force_nav.perception.poses import place
 from social_force_nav.world.world import World
 
 MAP_TOLERANCE = 0.12  # m; what lies this near to an obstacle of the map is taken to be it
+MAP_STRIDE = 4  # hits that share one look at the map, where they only count as clutter
 # After its own Cues, each candidate has two of the whole scene: how many blobs for each radian
 # stay where they are, and how many come out of nowhere. The more, the more proof a person needs.
 CUE_COUNT = len(Cues._fields) + 2
@@ -40,7 +41,11 @@ class Sweep:
         self.surfaces = samples[: sample_surfaces(self._hits.points, large, samples)]
         self._mapped = np.zeros(count, np.bool_)
         if world is not None:
-            self._mapped = world.clearance(place(sensor, self._hits.points)) < MAP_TOLERANCE
+            clearances = world.clearance(place(sensor, self._hits.points[::MAP_STRIDE]))
+            self._mapped = np.repeat(clearances < MAP_TOLERANCE, MAP_STRIDE)[:count]
+            middles = self._blobs.middles
+            clearances = world.clearance(place(sensor, self._hits.points[middles]))
+            self._mapped[middles] = clearances < MAP_TOLERANCE
 
     def view(self, pose: Pose) -> View:
         middle = Pose(pose.x, pose.y, pose.yaw + self._middle)
@@ -55,11 +60,13 @@ class Sweep:
 
         What lies on the map's obstacles is left out, unless it has only just come there.
         """
-        kept = np.flatnonzero(~self._mapped[self._blobs.middles] | (changes.arrived > 0))
+        kept = np.flatnonzero(
+            ~self._mapped[self._blobs.middles] | (changes.arrived > changes.stayed)
+        )
         blobs = Blobs._make(column[kept] for column in self._blobs)
         changes, size = Changes._make(column[kept] for column in changes), len(kept)
         mates = np.arange(size, dtype=np.int32)
-        pair_blobs(blobs, expected, np.empty_like(mates), mates)
+        pair_blobs(blobs, changes, expected, np.empty_like(mates), mates)
         positions, cues = np.empty((size, 2)), np.empty((size, CUE_COUNT))
         count = measure_cues(self._hits, self._mapped, blobs, changes, mates, positions, cues)
         span = abs(self._increment) * len(self._depths) + 0.1

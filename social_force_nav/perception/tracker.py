@@ -22,9 +22,9 @@ from social_force_nav.datatypes.people import TYPICAL_RADIUS, UNKNOWN, People
 
 # Standing, walking steadily, and starting, stopping or turning.
 GAITS = Gaits(
-    agility=np.array([0.002, 0.02, 0.6]),
+    agility=np.array([0.002, 0.025, 0.6]),
     damping=np.array([10.0, 0.0, 0.0]),
-    shares=np.array([0.25, 0.6, 0.15]),
+    shares=np.array([0.2, 0.73, 0.07]),
     change_rate=0.3,
 )
 # Someone unseen is kept for as long as they had been seen, within these limits (s).
@@ -32,7 +32,10 @@ SHORTEST_MEMORY, LONGEST_MEMORY = 0.35, 1.5
 # After a silence this long (s), or a clock that jumps back as far, nobody is recognised.
 FRESH_START = 3.0
 # The source's noise on each axis (m) is learnt, starting from the usual and within the limits.
-LEAST_NOISE, USUAL_NOISE, MOST_NOISE = 0.01, 0.05, 0.3
+LEAST_NOISE, USUAL_NOISE, MOST_NOISE = 0.005, 0.05, 0.3
+NOISE_MEMORY = 60  # sightings
+# A track that is new, or often missed, yields a doubtful sighting to one that is always seen.
+FIRST_PRESENCE, PRESENCE_RATE, PRESENCE_WEIGHT = 0.3, 0.2, 2.0
 
 
 class Expectations(NamedTuple):
@@ -50,6 +53,7 @@ class Tracks:
     states: NDArray[np.float64]  # (n, 4): position and velocity when last seen
     first_seen: NDArray[np.float64]
     last_seen: NDArray[np.float64]
+    presence: NDArray[np.float64]  # the share of recent messages that had them
     radii: NDArray[np.float64]
     headings: NDArray[np.float64]
     groups: NDArray[np.int64]
@@ -63,6 +67,7 @@ class Tracks:
             states=np.empty((count, 4)),
             first_seen=np.full(count, stamp),
             last_seen=np.full(count, stamp),
+            presence=np.full(count, FIRST_PRESENCE),
             radii=np.full(count, TYPICAL_RADIUS),
             headings=np.full(count, np.nan),
             groups=np.full(count, UNKNOWN),
@@ -89,7 +94,7 @@ class Tracker:
     def __init__(self) -> None:
         self._tracks = Tracks.started(0.0, 0, 0)
         self._next_id = 0
-        self._variance = USUAL_NOISE**2
+        self._variance, self._samples = USUAL_NOISE**2, 3
         for entry in (foresee, hold_auction, absorb):
             entry.compile()
 
@@ -140,18 +145,23 @@ class Tracker:
             rows = _pair_by_label(people, self._tracks.labels, expected)
         unpaired = np.flatnonzero(rows == NOBODY)
         if len(unpaired):
-            rows[unpaired] = _pair_by_place(people.positions[unpaired], expected, taken=rows)
+            prices = -PRESENCE_WEIGHT * np.log(np.maximum(self._tracks.presence, 0.25))
+            prices[rows[rows != NOBODY]] = np.inf
+            rows[unpaired] = _pair_by_place(people.positions[unpaired], expected, prices)
         self._learn_noise(people, rows, expected)
         return rows
 
     def _learn_noise(self, people: People, rows: NDArray[np.int32], expected: Expectations) -> None:
-        """Nudge the noise until half of the misses are larger than the filters expect."""
-        used = (rows != NOBODY) & np.isnan(people.velocities[:, 0])
-        count = np.count_nonzero(used)
-        if count:
-            misses = np.square(people.positions[used] - expected.positions[rows[used]]).sum(axis=1)
-            large = np.count_nonzero(misses > math.log(4) * expected.variances[rows[used]])
-            variance = self._variance * math.exp((2 * large - count) / (count + 20))
+        """Nudge the noise until the misses are as large as the filters expect."""
+        settled = self._tracks.last_seen > self._tracks.first_seen
+        used = (rows != NOBODY) & settled[rows] & np.isnan(people.velocities[:, 0])
+        rows = rows[used]
+        if len(rows):
+            misses = np.square(people.positions[used] - expected.positions[rows]).sum(axis=1)
+            # The logarithm keeps a few strays from counting much; for Gaussian misses this averages 0.
+            excess = np.log(misses / (2 * expected.variances[rows]) + 0.01) + 0.52
+            self._samples = min(self._samples, NOISE_MEMORY) + len(rows)
+            variance = self._variance * math.exp(excess.sum() / self._samples)
             self._variance = min(max(variance, LEAST_NOISE**2), MOST_NOISE**2)
 
     def _start_tracks(self, stamp: float, rows: NDArray[np.int32]) -> None:
@@ -165,6 +175,8 @@ class Tracker:
         tracks, current = self._tracks, rows != NOBODY
         rows, radii = rows[current], people.radii[current]
         tracks.last_seen[rows] = stamp
+        tracks.presence *= 1 - PRESENCE_RATE
+        tracks.presence[rows] += PRESENCE_RATE
         tracks.radii[rows] = np.where(np.isnan(radii), tracks.radii[rows], radii)
         tracks.headings[rows] = people.headings[current]
         tracks.groups[rows] = people.groups[current]
@@ -194,10 +206,8 @@ def _pair_by_label(
 
 
 def _pair_by_place(
-    positions: NDArray[np.float64], expected: Expectations, taken: NDArray[np.int32]
+    positions: NDArray[np.float64], expected: Expectations, prices: NDArray[np.float64]
 ) -> NDArray[np.int32]:
-    prices = np.zeros(len(expected.variances))
-    prices[taken[taken != NOBODY]] = np.inf
     order = np.argsort(expected.positions[:, 0])
     x, y = expected.positions[order, 0], expected.positions[order, 1]
     owners = np.full(len(order), NOBODY, np.int32)
