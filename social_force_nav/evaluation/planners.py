@@ -19,7 +19,8 @@ from social_force_nav.world.files import suggestion
 
 def _in_mode(mode: str, /, robot: Robot, **options: Any) -> Planner:
     """Our planner in this mode, whichever one a scenario asks for."""
-    return Planner(robot, **options | {"mode": mode})
+    options["mode"] = mode
+    return Planner(robot, **options)
 
 
 PLANNERS: dict[str, PlannerClass] = {

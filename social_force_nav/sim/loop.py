@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import social_force_nav
 from social_force_nav.datatypes.command import Command, Status
 from social_force_nav.datatypes.scan import Scan
+from social_force_nav.perception.leg_tracker import LegTracker
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.metrics import Metrics
 from social_force_nav.sim.recording import Recording
@@ -28,7 +28,7 @@ class Driver:
         if episode.perception == "laser":
             if episode.laser is None:
                 raise ValueError("perception is 'laser', but the robot has no laser")
-            self._legs = social_force_nav.LegTracker(world=known_world)
+            self._legs = LegTracker(world=known_world)
         self._planner = planner_class(
             episode.robot,
             world=known_world,
@@ -43,7 +43,10 @@ class Driver:
     def drive(self) -> Command:
         simulation = self._simulation
         time, self.scan = simulation.time, simulation.scan()
-        people = simulation.detect() if self._legs is None else self._legs.step(time, self.scan)
+        if self._legs is not None and self.scan is not None:
+            people = self._legs.step(time, self.scan)
+        else:
+            people = simulation.detect()
         command = self._planner.step(
             time,
             pose=simulation.pose,

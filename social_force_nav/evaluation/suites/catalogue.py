@@ -99,6 +99,10 @@ def find_suite(name: str, data: Path | None = None) -> Suite:
     names = [*CIRCLES, *FROM_DATA, "colleague", *CASES, *bundled_scenarios()]
     if name not in bundled_scenarios() and not Path(name).exists():
         raise ValueError(f"there is no suite or scenario {name!r}; {suggestion(name, names)}")
+    return _scenario_suite(name)
+
+
+def _scenario_suite(name: str) -> Suite:
     scenario = load_scenario(name)
     episode = stage(scenario)
     if episode.robot is None or episode.goal is None:

@@ -133,15 +133,14 @@ class Painter:
     def _lines(
         self, paths: list[NDArray[np.float64]], colour: str, width: float, opacity: float
     ) -> None:
-        style = {"colors": colour, "linewidths": width, "alpha": opacity}
-        self._draw(LineCollection(paths, transform=self._axes.transData, capstyle="round", **style))
+        lines = LineCollection(paths, colors=colour, linewidths=width, alpha=opacity)
+        self._draw(lines, transform=self._axes.transData, capstyle="round")
 
     def _discs(self, centres: NDArray[np.float64], radii: NDArray[np.float64], colour: str) -> None:
-        where = {"offsets": centres, "offset_transform": self._axes.transData}
-        self._draw(
-            EllipseCollection(2 * radii, 2 * radii, 0, units="xy", facecolors=colour, **where)
-        )
+        discs = EllipseCollection(2 * radii, 2 * radii, 0, units="xy", facecolors=colour)
+        self._draw(discs, offsets=centres, offset_transform=self._axes.transData)
 
-    def _draw(self, artist: Artist) -> None:
-        artist.axes, artist.figure = self._axes, self._axes.figure
+    def _draw(self, artist: Artist, **properties: object) -> None:
+        artist.axes = self._axes
+        artist.set(figure=self._axes.figure, **properties)
         self._axes.draw_artist(artist)

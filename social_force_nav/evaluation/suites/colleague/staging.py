@@ -12,7 +12,6 @@ from social_force_nav.evaluation.suites.colleague.cast import Rival, Script
 from social_force_nav.evaluation.suites.colleague.layout import Layout, Placement
 from social_force_nav.evaluation.suites.trial import PASSED, STANDARD_ROBOT, Trial, fault_of
 from social_force_nav.evaluation.suites.wanderers import Wanderers
-from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.laser import Laser
 from social_force_nav.sim.recording import Recording
@@ -46,7 +45,7 @@ def colleague_trial(name: str, case: Case, robot_name: str, seed: int) -> Trial:
         laser=Laser(beams=360) if layout.has_laser else None,
         known_world=mapped if layout.has_map else World(),
         people_react=layout.crowd is not None,
-        planner_options={"settings": PlannerSettings(**layout.settings)} if layout.settings else {},
+        planner_options={"settings": layout.settings} if layout.settings else {},
         seed=seed,
     )
     if layout.crowd is not None:
