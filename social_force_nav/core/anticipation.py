@@ -27,6 +27,18 @@ GROUP_PACE = 0.6  # the share of their speed that members add per metre behind t
 SLOWEST_PACE, FASTEST_PACE = 0.35, 1.15
 
 
+class Oncomer(NamedTuple):
+    """A neighbour, in the frame of the way that the walker wishes to go."""
+
+    ahead: np.float32
+    left: np.float32
+    along: np.float32  # their desired velocity
+    across: np.float32
+    gap: np.float32
+    touch: np.float32
+    weight: np.float32
+
+
 class Outlook(NamedTuple):
     push_x: float
     push_y: float
@@ -37,7 +49,7 @@ class Outlook(NamedTuple):
 
 
 @inline
-def room_beside(walker: Record, wish: Wish, walls: Walls) -> tuple[np.float32, np.float32]:
+def _room_beside(walker: Record, wish: Wish, walls: Walls) -> tuple[np.float32, np.float32]:
     """How far the walker could move to the left, and to the right."""
     left = right = FAR
     for place in range(WALLS_FELT):
@@ -53,45 +65,59 @@ def room_beside(walker: Record, wish: Wish, walls: Walls) -> tuple[np.float32, n
 
 
 @inline
+def _one_if(condition: np.bool_) -> np.float32:
+    """A factor in place of a branch, which would stop the loop from vectorising."""
+    return np.float32(condition)
+
+
+@inline
+def _swerve_from(
+    other: Oncomer, speed: np.float32, room: tuple[np.float32, np.float32], law: Record
+) -> np.float32:
+    """From 1 (to the left) to -1: the more, the nearer the other and the surer the collision."""
+    closing = max(speed - other.along, HAIR)
+    miss = other.left + other.across * min(other.ahead / closing, FORESIGHT)
+    stands = _one_if(abs(other.along) + abs(other.across) < STANDING)
+    # Pass on the nearer side, or on the customary one if that is not much farther. Those who
+    # stand make no room, so pass them where the walls leave some.
+    custom = law.side_bias * law.passing_side * (ONE + HAIR - stands)
+    fits = _one_if(miss + other.touch < room[0]) - _one_if(other.touch - miss < room[1])
+    side = np.copysign(ONE, custom - miss + stands * fits * FAR)
+    lacking = min(max(ONE + side * miss / (other.touch + law.berth * other.weight), ZERO), ONE)
+    nearness = max(ONE - other.gap / law.sight, ZERO) * _one_if(other.ahead > ZERO)
+    return side * other.weight * lacking * nearness * nearness * min(closing / speed, ONE)
+
+
+@inline
 def look_around(
     walker: Record, wish: Wish, nearby: Nearby, count: int, walls: Walls, law: Record
 ) -> Outlook:
     way_x, way_y, speed = np.float32(wish.x), np.float32(wish.y), max(np.float32(wish.speed), HAIR)
     cos, sin = np.float32(walker.heading_x), np.float32(walker.heading_y)
-    room_left, room_right = room_beside(walker, wish, walls)
+    room = _room_beside(walker, wish, walls)
     push_x = push_y = swerve = crowding = ZERO
     # Minima over whole millimetres, since those over floats do not vectorise.
     headway = nearest = np.int32(FAR * MILLIMETRES)
     for place in range(count):
         x, y, touch = -nearby.dx[place], -nearby.dy[place], nearby.touch[place]
         weight, distance = nearby.weight[place], np.sqrt(x * x + y * y)
-        gap, bearing = max(distance - touch, DEEPEST), (x * way_x + y * way_y) / distance
-        seen = ONE + (law.unseen_weight - ONE) * HALF * (ONE - bearing)
-        size = weight * seen * repulsion(gap, law.strength, law.reach) / distance
+        ahead, left = x * way_x + y * way_y, y * way_x - x * way_y
+        gap, inverse = max(distance - touch, DEEPEST), ONE / distance
+        seen = ONE + (law.unseen_weight - ONE) * HALF * (ONE - ahead * inverse)
+        size = weight * seen * repulsion(gap, law.strength, law.reach) * inverse
         push_x -= size * x
         push_y -= size * y
 
-        closeness = max(ONE - distance / law.crowding_range, ZERO)
-        crowding += closeness * max(bearing, ZERO)
-        off_line = (y * cos - x * sin) / touch
-        blocking = gap + law.lane_cost * off_line * off_line if x * cos + y * sin > ZERO else FAR
-        headway = min(headway, np.int32(min(blocking, FAR) * MILLIMETRES))
+        crowding += max(ONE - distance / law.crowding_range, ZERO) * max(ahead * inverse, ZERO)
+        off_line, behind = (y * cos - x * sin) / touch, _one_if(x * cos + y * sin <= ZERO)
+        in_the_way = gap + law.lane_cost * off_line * off_line + behind * FAR
+        headway = min(headway, np.int32(min(in_the_way, FAR) * MILLIMETRES))
         nearest = min(nearest, np.int32(gap * MILLIMETRES))
 
-        ahead, left = x * way_x + y * way_y, y * way_x - x * way_y
         along = nearby.intent_x[place] * way_x + nearby.intent_y[place] * way_y
         across = nearby.intent_y[place] * way_x - nearby.intent_x[place] * way_y
-        closing = max(speed - along, HAIR)
-        miss = left + across * min(ahead / closing, FORESIGHT)
-        stands = abs(along) + abs(across) < STANDING
-        # Pass on the nearer side, or on the customary one if it is not much farther.
-        to_left = miss < (HAIR if stands else law.side_bias) * law.passing_side
-        fits_left, fits_right = miss + touch < room_left, touch - miss < room_right
-        to_left = fits_left if stands & (fits_left != fits_right) else to_left
-        lacking = ONE - (-miss if to_left else miss) / (touch + law.berth * weight)
-        urgency = max(ONE - gap / law.sight, ZERO) if ahead > ZERO else ZERO
-        size = min(max(lacking, ZERO), ONE) * urgency * urgency * min(closing / speed, ONE)
-        swerve += (size if to_left else -size) * weight
+        other = Oncomer(ahead, left, along, across, gap, touch, weight)
+        swerve += _swerve_from(other, speed, room, law)
     return Outlook(
         np.float64(push_x),
         np.float64(push_y),
@@ -128,7 +154,7 @@ def walk_anticipating(
     law: Record,
     duration: float,
 ) -> None:
-    """Turn and shuffle the way of the swerve. Pushes can halt the walker, but not drive them back."""
+    """Turn and shuffle as the swerve says. Pushes can halt the walker, but not drive them back."""
     forward, sideways = rotate(walker.vx, walker.vy, walker.heading_x, -walker.heading_y)
     push_forward, push_sideways = rotate(push_x, push_y, walker.heading_x, -walker.heading_y)
     swerve = clamp(swerve, -WIDEST_SWERVE, WIDEST_SWERVE)

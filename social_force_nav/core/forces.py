@@ -7,7 +7,7 @@ import numpy as np
 from social_force_nav.core.jit import inline
 from social_force_nav.core.walker import Record
 
-# Plain numbers would widen the vectorised loops to float64.
+# Pair loops vectorise only in float32, and if no branch reads from memory.
 ZERO, HALF, ONE = np.float32(0.0), np.float32(0.5), np.float32(1.0)
 HAIR = np.float32(1e-3)  # m; the floor under lengths that divide
 
@@ -16,11 +16,9 @@ HAIR = np.float32(1e-3)  # m; the floor under lengths that divide
 def decay(exponent: np.float32) -> np.float32:
     """exp(exponent) within 1e-5 of its value, in operations that vectorise; 0 below about -60."""
     x = max(exponent, np.float32(-64.0)) * np.float32(1 / 32)
-    y = np.float32(1 / 120) + x * np.float32(1 / 720)
-    y = np.float32(1 / 24) + x * y
-    y = np.float32(1 / 6) + x * y
-    y = np.float32(1 / 2) + x * y
-    y = np.float32(1.0) + x * (np.float32(1.0) + x * y)
+    square = x * x  # the series in pairs of terms, which can be worked out side by side
+    high = np.float32(1 / 24) + x * np.float32(1 / 120) + square * np.float32(1 / 720)
+    y = (ONE + x) + square * ((HALF + x * np.float32(1 / 6)) + square * high)
     for _ in range(5):
         y *= y
     return y
@@ -29,13 +27,13 @@ def decay(exponent: np.float32) -> np.float32:
 @inline
 def repulsion(gap: np.float32, strength: np.float32, reach: np.float32) -> np.float32:
     """A exp(-gap / B) between two bodies, or a body and a wall; Helbing et al. 2000, eq. 2."""
-    return strength * decay(-gap / reach)
+    return strength * decay(gap * (-ONE / reach))
 
 
 @inline
 def driving(desired: float, actual: float, law: Record) -> float:
     """The acceleration towards the desired velocity, along one axis."""
-    return (desired - actual) / law.relaxation_time
+    return (desired - actual) * law.relaxation_rate
 
 
 @inline
@@ -55,7 +53,7 @@ def elliptical_repulsion(
     on_stride = (abs(x * stride_y - y * stride_x) < HALF * HAIR * stride) & (
         x * (x - stride_x) + y * (y - stride_y) <= ZERO
     )
-    shift = law.passing_side * HAIR / max(stride, HAIR) if on_stride else ZERO
+    shift = law.passing_side * (HAIR if on_stride else ZERO) / max(stride, HAIR)
     x, y = x + shift * stride_y, y - shift * stride_x
     next_x, next_y = x - stride_x, y - stride_y
     now = max(np.sqrt(x * x + y * y), HALF * HAIR)
@@ -71,7 +69,7 @@ def elliptical_repulsion(
 @inline
 def sight_weight(ahead: np.float32, size: np.float32, law: Record) -> np.float32:
     """1 for a cause in the field of view; `ahead` is the forward part of a vector towards it."""
-    return ONE if ahead >= size * law.sight_cosine else law.unseen_weight
+    return max(ONE if ahead >= size * law.sight_cosine else ZERO, law.unseen_weight)
 
 
 @inline
@@ -90,5 +88,4 @@ def cohesion(offset: float, distance: float, limit: float, law: Record) -> float
 @inline
 def turning(error: float, turn_rate: float, drive: float, law: Record) -> float:
     """The angular acceleration that removes a heading error; Farina et al. 2017."""
-    gain, ratio = law.turn_gain * drive, law.turn_pole_ratio
-    return gain * error - (1.0 + ratio) * math.sqrt(gain / ratio) * turn_rate
+    return law.turn_gain * drive * error - law.turn_damping * math.sqrt(drive) * turn_rate

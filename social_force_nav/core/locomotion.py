@@ -33,7 +33,7 @@ def rest(walker: Record, distance: float) -> None:
 
 
 @inline
-def make_wish(walker: Record, law: Record) -> Wish:
+def make_wish(walker: Record, law: Record) -> None:
     """Towards the aim, slowing so as to stop on the goal; standing once there."""
     distance = length(walker.goal_x - walker.x, walker.goal_y - walker.y)
     if walker.resting:
@@ -43,10 +43,18 @@ def make_wish(walker: Record, law: Record) -> Wish:
     dx, dy = walker.aim_x - walker.x, walker.aim_y - walker.y
     to_aim = length(dx, dy)
     if walker.resting or walker.speed == 0.0 or to_aim < TINY:
-        return Wish(walker.heading_x, walker.heading_y, 0.0)
-    x, y = dx / to_aim, dy / to_aim
-    coasting = law.relaxation_time * (walker.vx * x + walker.vy * y)
-    return Wish(x, y, clamp((max(distance, to_aim) - coasting) / SETTLING_TIME, 0.0, walker.speed))
+        x, y, speed = walker.heading_x, walker.heading_y, 0.0
+    else:
+        x, y = dx / to_aim, dy / to_aim
+        coasting = law.relaxation_time * (walker.vx * x + walker.vy * y)
+        speed = clamp((max(distance, to_aim) - coasting) / SETTLING_TIME, 0.0, walker.speed)
+    walker.way_x, walker.way_y, walker.wished_speed = x, y, speed
+    walker.intent_x, walker.intent_y = speed * x, speed * y
+
+
+@inline
+def wish_of(walker: Record) -> Wish:
+    return Wish(walker.way_x, walker.way_y, walker.wished_speed)
 
 
 @inline
@@ -72,11 +80,11 @@ def angle_to(walker: Record, x: float, y: float) -> float:
 @inline
 def turn(walker: Record, angle: float) -> None:
     """Turn the heading by a small angle."""
-    half = 0.5 * angle * (1.0 + angle * angle / 12.0)  # tan(angle / 2)
-    scale = 1.0 / (1.0 + half * half)
-    walker.heading_x, walker.heading_y = rotate(
-        walker.heading_x, walker.heading_y, (1.0 - half * half) * scale, 2.0 * half * scale
-    )
+    square, x, y = angle * angle, walker.heading_x, walker.heading_y
+    cos = 1.0 - square * (1 / 2 - square * (1 / 24))
+    sin = angle * (1.0 - square * (1 / 6 - square * (1 / 120)))
+    unit = 1.5 - 0.5 * (x * x + y * y)  # a Newton step, so that the length never drifts
+    walker.heading_x, walker.heading_y = rotate(unit * x, unit * y, cos, sin)
 
 
 @inline
@@ -89,36 +97,47 @@ def face_while_standing(walker: Record, duration: float) -> None:
 
 
 @inline
-def walk_freely(
-    walker: Record, wish: Wish, push_x: float, push_y: float, law: Record, duration: float
-) -> None:
+def walk_freely(walker: Record, law: Record, duration: float) -> None:
     """A particle, which accelerates equally well in every direction."""
-    walker.vx += (driving(wish.speed * wish.x, walker.vx, law) + push_x) * duration
-    walker.vy += (driving(wish.speed * wish.y, walker.vy, law) + push_y) * duration
+    drive_x, drive_y = _drive(walker, law)
+    walker.vx += (drive_x + walker.push_x) * duration
+    walker.vy += (drive_y + walker.push_y) * duration
     speed = length(walker.vx, walker.vy)
-    if speed > SLOWEST_STRIDE and wish.speed:
+    if speed > SLOWEST_STRIDE and walker.wished_speed:
         walker.heading_x, walker.heading_y = walker.vx / speed, walker.vy / speed
 
 
 @inline
-def walk_headed(
-    walker: Record, wish: Wish, push_x: float, push_y: float, law: Record, duration: float
-) -> None:
-    """A body that is driven forwards, resists going sideways, and turns; Farina et al. 2017."""
-    cos, sin = walker.heading_x, walker.heading_y
-    drive_x = driving(wish.speed * wish.x, walker.vx, law)
-    drive_y = driving(wish.speed * wish.y, walker.vy, law)
-    forward, sideways = rotate(walker.vx, walker.vy, cos, -sin)
-    push_forward, push_sideways = rotate(push_x, push_y, cos, -sin)
-    forward += (drive_x * cos + drive_y * sin + push_forward) * duration
-    sideways += law.sideways_gain * push_sideways * duration
-    sideways /= 1.0 + law.sideways_damping / walker.mass * duration
+def _drive(walker: Record, law: Record) -> tuple[float, float]:
+    return (
+        driving(walker.wished_speed * walker.way_x, walker.vx, law),
+        driving(walker.wished_speed * walker.way_y, walker.vy, law),
+    )
+
+
+@inline
+def apply_torque(walker: Record, law: Record, duration: float) -> None:
+    """Turn towards the way, the faster the harder the drive; Farina et al. 2017."""
     if walker.resting or walker.speed == 0.0:
         walker.turn_rate = 0.0  # with no drive the gains vanish, and a spin would last for ever
     else:
-        error, drive = angle_to(walker, wish.x, wish.y), walker.mass * length(drive_x, drive_y)
+        drive_x, drive_y = _drive(walker, law)
+        error = angle_to(walker, walker.way_x, walker.way_y)
+        drive = walker.mass * length(drive_x, drive_y)
         walker.turn_rate += turning(error, walker.turn_rate, drive, law) * duration
-        turn(walker, walker.turn_rate * duration)
+
+
+@inline
+def walk_headed(walker: Record, law: Record, duration: float) -> None:
+    """A body that is driven forwards and resists going sideways; Farina et al. 2017."""
+    cos, sin = walker.heading_x, walker.heading_y
+    drive_x, drive_y = _drive(walker, law)
+    forward, sideways = rotate(walker.vx, walker.vy, cos, -sin)
+    push_forward, push_sideways = rotate(walker.push_x, walker.push_y, cos, -sin)
+    forward += (drive_x * cos + drive_y * sin + push_forward) * duration
+    sideways += law.sideways_gain * push_sideways * duration
+    sideways *= walker.mass / (walker.mass + law.sideways_damping * duration)
+    turn(walker, walker.turn_rate * duration)
     walker.vx, walker.vy = rotate(forward, sideways, walker.heading_x, walker.heading_y)
 
 

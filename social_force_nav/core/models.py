@@ -31,9 +31,9 @@ from social_force_nav.core.locomotion import (
     cap_speed,
     face_while_standing,
     fluctuate,
-    make_wish,
     walk_freely,
     walk_headed,
+    wish_of,
 )
 from social_force_nav.core.neighbours import Nearby, gather_motions, gather_places
 from social_force_nav.core.walker import (
@@ -48,7 +48,6 @@ from social_force_nav.core.walker import (
 )
 from social_force_nav.core.walls import Walls
 
-BRISK = 2.5  # m/s; faster people take shorter sub-steps
 TIE_TIME = 0.3  # s exactly head-on, before stepping aside
 NUDGE = 0.3  # m/s²
 HARDEST_PUSH = 6.0  # m/s², with which calibrated people who overlap part
@@ -81,14 +80,13 @@ class Surroundings(NamedTuple):
 
 
 @inline
-def accelerate(scene: Scene, nearby: Nearby, row: int, time: float, duration: float) -> float:
-    """Change one walker's velocity and heading; returns the rate of sub-steps that they need."""
+def feel(scene: Scene, nearby: Nearby, row: int, time: float, duration: float) -> float:
+    """Take in a walker's surroundings; returns the rate of sub-steps that they need."""
     walker, law = scene.walkers[row], scene.laws[0]
     count = gather_places(walker, row, scene.lists, scene.bodies, scene.robots, nearby)
     if law.kind == ELLIPTICAL or law.kind == ANTICIPATING:
         gather_motions(walker, row, scene.lists, scene.bodies, nearby)
-    wish = make_wish(walker, law)
-    walker.intent_x, walker.intent_y = wish.speed * wish.x, wish.speed * wish.y
+    wish = wish_of(walker)
     wall_x, wall_y, contact = wall_push(walker, scene.walls, law)
     pull_x, pull_y = attractions_pull(walker, wish.x, wish.y, scene.attractions, time, law)
     centre_x, centre_y = to_group_centre(scene.walkers, scene.bodies, row)
@@ -96,18 +94,23 @@ def accelerate(scene: Scene, nearby: Nearby, row: int, time: float, duration: fl
     around = Surroundings(wall_x, wall_y, contact, pull_x, pull_y, centre_x, centre_y, sway, count)
 
     if law.kind == ANTICIPATING:
-        rate = _calibrated(scene, nearby, row, wish, around, duration)
-    else:
-        rate = _published(scene, nearby, row, wish, around, duration)
-    if not wish.speed:
+        return _calibrated(scene, nearby, row, wish, around, duration)
+    return _published(scene, nearby, row, wish, around, duration)
+
+
+@inline
+def respond(walker: Record, law: Record, duration: float) -> None:
+    """Change the velocity and heading, which calibrated walkers have done while they looked."""
+    if law.kind == HEADED:
+        walk_headed(walker, law, duration)
+    elif law.kind != ANTICIPATING:
+        walk_freely(walker, law, duration)
+    if not walker.wished_speed:
         face_while_standing(walker, duration)
     if law.kind == ELLIPTICAL:
         cap_speed(walker, law.speed_cap * walker.speed)
     else:
         cap_speed(walker, max(2.0 * walker.speed, FASTEST_SHOVE))
-    if walker.vx**2 + walker.vy**2 > BRISK**2:
-        rate = max(rate, length(walker.vx, walker.vy) / (BRISK * law.max_step))
-    return rate
 
 
 @inline
@@ -136,10 +139,7 @@ def _published(
     if walker.mate != row:
         pull_x, pull_y = _group_pull(walker, around.centre_x, around.centre_y, law)
         push_x, push_y = push_x + pull_x, push_y + pull_y
-    if law.kind == HEADED:
-        walk_headed(walker, wish, push_x, push_y, law, duration)
-    else:
-        walk_freely(walker, wish, push_x, push_y, law, duration)
+    walker.push_x, walker.push_y = push_x, push_y
     return rate
 
 
@@ -203,8 +203,9 @@ def _break_tie(
     """A sideways acceleration for someone who is pushed exactly backwards, as when head-on."""
     forward, sideways = rotate(push_x, push_y, wish.x, -wish.y)
     tied = (forward < -0.1) & (abs(sideways) < -0.03 * forward) & (wish.speed > 0.0)
+    nudge = NUDGE * law.passing_side if walker.blocked > TIE_TIME else 0.0
     walker.blocked = walker.blocked + duration if tied else 0.0
-    return NUDGE * law.passing_side if walker.blocked > TIE_TIME else 0.0
+    return nudge
 
 
 @inline

@@ -6,12 +6,15 @@ import numpy as np
 
 from social_force_nav.core.geometry import length
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel
-from social_force_nav.core.models import Scene, accelerate
+from social_force_nav.core.locomotion import apply_torque, make_wish
+from social_force_nav.core.models import Scene, feel, respond
 from social_force_nav.core.neighbours import Nearby
-from social_force_nav.core.walker import Bodies, Walkers
+from social_force_nav.core.walker import HEADED, Bodies, Walkers
 from social_force_nav.core.wall_sense import feel_walls, move
 
 MAX_RATE = 2000.0  # sub-steps per second
+BRISK = 2.5  # m/s; faster people take shorter sub-steps
+BLOCK = 64  # walkers that stay in the fastest cache together
 
 
 @kernel
@@ -62,20 +65,43 @@ def advance(
             _show(first, end, scene.walkers, scene.bodies)
         steps = max(math.ceil(left * rate - 1e-4), 1)
         duration, rate, drift = left / steps, 1.0 / law.max_step, 0.0
-        for row in range(first, end):
-            walker = scene.walkers[row]
-            if row < len(scene.lists):
-                if not walker.leash:
-                    feel_walls(walker, scene.walls, np.float64(law.wall_range))
-                rate = max(rate, accelerate(scene, nearby, row, until - left, duration))
-                move(walker, scene.walls, np.float64(law.wall_range), duration)
-            else:
-                walker.x += walker.vx * duration
-                walker.y += walker.vy * duration
-            drift = max(
-                drift, (walker.x - walker.listed_x) ** 2 + (walker.y - walker.listed_y) ** 2
-            )
-        left, stale = left - duration if steps > 1 else 0.0, drift > scene.leeway**2
-        rate = min(rate, MAX_RATE)
+        for start in range(first, end, BLOCK):
+            stop = min(start + BLOCK, end)
+            needed, moved = _sub_step(start, stop, scene, nearby, until - left, duration)
+            rate, drift = min(max(rate, needed), MAX_RATE), max(drift, moved)
+        left, stale = left - duration if steps > 1 else 0.0, drift > scene.leeway
         if stale or not alone or not left:
             return left, rate, stale
+
+
+@inline
+def _sub_step(
+    first: int, end: int, scene: Scene, nearby: Nearby, time: float, duration: float
+) -> tuple[float, float]:
+    """Returns the rate of sub-steps needed, and the greatest drift since the lists were made.
+
+    In several short loops the processor overlaps one walker's work with the next one's.
+    """
+    law, own_end = scene.laws[0], min(end, len(scene.lists))
+    rate = fastest = drift = 0.0
+    for row in range(first, own_end):
+        if not scene.walkers[row].leash:
+            feel_walls(scene.walkers[row], scene.walls, np.float64(law.wall_range))
+        make_wish(scene.walkers[row], law)
+    for row in range(first, own_end):
+        rate = max(rate, feel(scene, nearby, row, time, duration))
+    if law.kind == HEADED:
+        for row in range(first, own_end):
+            apply_torque(scene.walkers[row], law, duration)
+    for row in range(first, own_end):
+        respond(scene.walkers[row], law, duration)
+    for row in range(first, end):
+        walker = scene.walkers[row]
+        if row < own_end:
+            move(walker, scene.walls, np.float64(law.wall_range), duration)
+            fastest = max(fastest, walker.vx**2 + walker.vy**2)
+        else:
+            walker.x += walker.vx * duration
+            walker.y += walker.vy * duration
+        drift = max(drift, (walker.x - walker.listed_x) ** 2 + (walker.y - walker.listed_y) ** 2)
+    return max(rate, math.sqrt(fastest) / (BRISK * law.max_step)), math.sqrt(drift)

@@ -34,6 +34,11 @@ WALKER = _record(
     listed_y="f8",
     felt_x="f8",  # where they were when their walls were chosen
     felt_y="f8",
+    way_x="f8",  # a unit vector towards the aim
+    way_y="f8",
+    wished_speed="f8",  # along it: less than `speed` near the goal, and 0 while they stand
+    push_x="f8",  # the acceleration by all that is round them
+    push_y="f8",
     radius="f8",
     speed="f8",  # desired
     id="i8",
@@ -70,9 +75,9 @@ ATTRACTION = _record(x="f8", y="f8", strength="f8", reach="f8", since="f8", fade
 
 # The parameters of all models, which `datatypes.laws` explains; those that a model lacks are 0.
 _PARAMETERS = """
-    max_step relaxation_time passing_side wall_range strength reach wall_strength wall_reach
+    max_step relaxation_time relaxation_rate passing_side wall_range strength reach wall_strength wall_reach
     look_ahead sight_cosine unseen_weight speed_cap fluctuation fluctuation_time stiffness friction
-    sideways_gain sideways_damping turn_gain turn_pole_ratio cohesion group_length group_width
+    sideways_gain sideways_damping turn_gain turn_damping cohesion group_length group_width
     sight berth side_bias swerve shuffle sideways_time lane_cost headway_credit time_gap
     crowded_time_gap crowding_range creep firm_speed
 """

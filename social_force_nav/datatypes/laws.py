@@ -55,7 +55,11 @@ class Law(Settings):
     def _parameters(self) -> dict[str, float]:
         values = self.model_dump()
         half_angle = math.radians(values.pop("field_of_view") / 2)
-        return values | {"kind": self.kind, "sight_cosine": math.cos(half_angle)}
+        return values | {
+            "kind": self.kind,
+            "sight_cosine": math.cos(half_angle),
+            "relaxation_rate": 1 / self.relaxation_time,
+        }
 
 
 def _fading_distance(acceleration: float, reach: float) -> float:
@@ -127,6 +131,11 @@ class Hsfm(Sfm2000):
     sideways_damping: float = _or_zero(500.0, 1e5, "k_d, against moving sideways (kg/s)")
     turn_gain: float = _or_zero(0.3, 1, "k_λ, of the heading per newton of drive (1/(N s²))")
     turn_pole_ratio: float = Field(3.0, ge=1, le=10, description="Alpha, of the heading's poles")
+
+    def _parameters(self) -> dict[str, float]:
+        values = super()._parameters()
+        ratio = values.pop("turn_pole_ratio")
+        return values | {"turn_damping": (1 + ratio) * math.sqrt(self.turn_gain / ratio)}
 
 
 class Calibrated(Law):
