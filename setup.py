@@ -34,7 +34,7 @@ setup(
     extras_require={
         "orca": ["pyrvo>=0.4"],
         # ROS 2's pytest plug-ins fail from pytest 8.4.
-        "test": ["hypothesis", "pyrvo>=0.4", "pytest>=7.4,<8.4"],
+        "test": ["hypothesis", "pedpy", "pyrvo>=0.4", "pytest>=7.4,<8.4"],
         "lint": ["mypy", "ruff", "types-PyYAML"],
         "colcon": ["colcon-common-extensions", "setuptools<80"],
     },

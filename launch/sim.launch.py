@@ -7,6 +7,7 @@ from ament_index_python.packages import get_package_share_path, get_packages_wit
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -30,6 +31,11 @@ def generate_launch_description() -> LaunchDescription:
             switch("planner", True, "Start social_planner, or else serve a planner of yours"),
             switch("base", True, "Simulate the base, or else follow another robot's odometry"),
             switch("lockstep", False, "Make each step wait for the next command"),
+            DeclareLaunchArgument(
+                "hold_start",
+                default_value=LaunchConfiguration("planner"),
+                description="Keep everyone still until the first command",
+            ),
             switch("use_sim_time", True, "Run on /clock, or else on the wall clock"),
             switch("exit_when_done", False, "End on arrival, or at the time limit"),
             switch("rviz", can_show, "Start RViz; the default where it has a screen"),
@@ -66,14 +72,14 @@ def nodes(context: LaunchContext) -> list[Node]:
             **more,
         )
 
-    simulator = {name: is_on(context, name) for name in ("base", "lockstep", "exit_when_done")}
+    switches = ("base", "lockstep", "hold_start", "exit_when_done")
+    simulator = {name: is_on(context, name) for name in switches}
     simulator |= {
         "scenario": scenario,
         "map": map_file,
         "seed": given["seed"],
         "people_type": given["people_type"],
         "frame_prefix": prefix,
-        "hold_start": is_on(context, "planner"),
         # Another base brings its own clock.
         "publish_clock": is_on(context, "use_sim_time") and is_on(context, "base"),
     }

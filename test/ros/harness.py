@@ -22,10 +22,8 @@ GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock", "/diagnostics")
 _namespaces = (f"/robot{number}" for number in count())
 
 
-def apart(namespace):
-    """ROS arguments that move all topics into a namespace, so that tests share none."""
-    remaps = [f"__ns:={namespace}", *(f"{topic}:={topic[1:]}" for topic in GLOBAL_TOPICS)]
-    return ["--ros-args", *(word for remap in remaps for word in ("-r", remap))]
+def flagged(flag, words):
+    return [part for word in words for part in (flag, word)]
 
 
 class Process:
@@ -60,12 +58,13 @@ class Process:
 
 
 class Probe:
-    """A node in a namespace of its own, with the processes that it starts there."""
+    """A node and the processes that it starts, with even tf and the clock in their namespace."""
 
-    def __init__(self, namespace=None):
+    def __init__(self, namespace=None, shares=()):
         self.namespace = namespace or next(_namespaces)
-        arguments = [] if namespace else apart(self.namespace)
-        self.node = rclpy.create_node("probe", namespace=self.namespace, cli_args=arguments)
+        own = [f"{topic}:={topic[1:]}" for topic in GLOBAL_TOPICS if topic not in shares]
+        self._arguments = ["--ros-args", *flagged("-r", [f"__ns:={self.namespace}", *own])]
+        self.node = rclpy.create_node("probe", cli_args=self._arguments)
         self.heard = defaultdict(list)
         self.reports = {}
         self._processes = []
@@ -75,11 +74,9 @@ class Probe:
 
     def start(self, executable, parameters=None, *, command=None, remaps=()):
         folder = Path(get_package_prefix("social_force_nav"), "lib", "social_force_nav")
-        words = [
-            w for name, value in (parameters or {}).items() for w in ("-p", f"{name}:={value}")
-        ]
-        words += [word for remap in remaps for word in ("-r", remap)]
-        process = Process(*(command or [folder / executable]), *apart(self.namespace), *words)
+        values = [f"{name}:={value}" for name, value in (parameters or {}).items()]
+        words = [*self._arguments, *flagged("-p", values), *flagged("-r", remaps)]
+        process = Process(*(command or [folder / executable]), *words)
         self._processes.append(process)
         return process
 

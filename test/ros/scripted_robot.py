@@ -29,15 +29,15 @@ MOUNTS = {"front": (0.2, 0.0, 0.0), "rear": (-0.2, 0.1, 2.6)}
 class ScriptedRobot(Probe):
     """It lives in the odometry frame. `spoil[stream]` changes each message; None mutes them."""
 
-    def __init__(self, command_type=Twist, people_type=PointCloud2, write_people=outgoing.cloud):
-        super().__init__()
+    def __init__(self, command_type=Twist, shares=()):
+        super().__init__(shares=shares)
         self.time, self.pose, self.twist = 1000.0, Pose(0.0, 0.0, 0.0), (0.0, 0.0)
         self.odom_in_map = Pose(2.0, -1.0, 0.5)
         self.posts = []  # (x, y, radius), seen by the lasers alone
         self.people = People([])
         self.spoil = {}
         self.track = []
-        self.write_people = write_people
+        self.write_people = outgoing.cloud
         self.commands = self.listen(command_type, "cmd_vel") if command_type else []
         self._answered = False
         create = self.node.create_publisher
@@ -48,7 +48,7 @@ class ScriptedRobot(Probe):
             "odom": create(Odometry, "odom", 10),
             "front": create(LaserScan, "front", NEWEST),
             "rear": create(LaserScan, "rear", NEWEST),
-            "people": create(people_type, "people", 10),
+            "people": create(PointCloud2, "people", 10),
             "clock": create(Clock, "/clock", 10),
         }
         self.goals = create(PoseStamped, "goal_pose", 10)
@@ -103,6 +103,10 @@ class ScriptedRobot(Probe):
     def run(self, seconds):
         for _ in range(round(seconds / PERIOD)):
             self.step()
+
+    def rewind(self, seconds):
+        """A timer misses the step in which its clock jumps."""
+        self.time, self._answered = self.time - seconds, False
 
     def step(self):
         self.time = round(self.time + PERIOD, 6)

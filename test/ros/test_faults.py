@@ -133,7 +133,7 @@ def test_an_exception_in_the_planner_stops_the_robot_until_it_recovers(robot, tr
 
 def test_a_clock_that_jumps_back_is_named_and_got_over(robot):
     logged, first = len(robot.planner.output), len(robot.commands) - 1
-    robot.time -= 300
+    robot.rewind(300)
     robot.run(4.0)
     assert "clock" in robot.planner.output[logged:]
     assert_smooth(robot.commands[first:])

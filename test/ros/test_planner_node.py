@@ -1,6 +1,7 @@
 """The planner among the topics, types and frames of real robots."""
 
 import math
+import sys
 from importlib import import_module
 
 import numpy as np
@@ -20,6 +21,14 @@ from social_force_nav.core.geometry import Pose
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.graph import LATCHED
 from social_force_nav.world.occupancy import OccupancyMap
+
+TWIST_READER = """
+import sys, rclpy, geometry_msgs.msg
+rclpy.init()
+node = rclpy.create_node("reader")
+node.create_subscription(geometry_msgs.msg.Twist, sys.argv[1], print, 1)
+rclpy.spin(node)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -203,7 +212,7 @@ def test_the_command_type_follows_the_subscriber(keep):
     assert robot.commands[-1].header == outgoing.header("base_link", robot.time)
     with Probe() as other:
         # One process cannot hold two types on one topic in every middleware.
-        other.start("pedestrian_simulator", remaps=[f"cmd_vel:={robot.namespace}/wheels"])
+        other.start(None, command=[sys.executable, "-c", TWIST_READER, f"{robot.namespace}/wheels"])
         robot.wait_for(lambda: robot.says("both Twist and TwistStamped"))
         robot.run_until(lambda: robot.twist == (0, 0), 1.0)
 

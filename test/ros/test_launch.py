@@ -1,0 +1,84 @@
+"""The launch files: launch_testing's tests, each in a process of its own, and the refusals."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+from harness import Process
+from scripted_robot import ScriptedRobot
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+SIZE = "      footprint: '[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]'\n"
+BRAKING = "      max_deceleration: 1\n"
+ROBOT = "/**:\n  ros__parameters:\n    scan_topics: [front, rear]\n    robot:\n"
+
+
+@pytest.fixture
+def launch_test(keep, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", f"{HERE}{os.pathsep}{HERE / 'launch_tests'}", os.pathsep)
+    return lambda *words: keep(Process(sys.executable, "-m", "launch_testing.launch_test", *words))
+
+
+def launch(*words):
+    return Process("ros2", "launch", "social_force_nav", *words)
+
+
+@pytest.mark.parametrize("name", ["warehouse", "laser"])
+def test_sim_launch(launch_test, name):
+    test = launch_test(HERE / "launch_tests" / f"{name}.py")
+    assert test.wait() == 0
+    assert test.output.count("Ran 1 test") == 2
+
+
+def test_the_example_passes_with_our_planner(launch_test):
+    assert launch_test(ROOT / "examples" / "planner_launch_test.py").wait() == 0
+
+
+def test_the_example_fails_a_planner_that_drives_straight(launch_test, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), os.pathsep)
+    straight = ROOT / "examples" / "straight_planner.py"
+    test = launch_test(ROOT / "examples" / "planner_launch_test.py", f"executable:={straight}")
+    assert test.wait() == 1
+    assert "it touched people" in test.output
+
+
+def test_a_wrong_scenario_fails_the_launch(keep):
+    process = keep(launch("sim.launch.py", "scenario:=warehous", "rviz:=false", "planner:=false"))
+    assert process.wait() == 1
+    assert "did you mean warehouse?" in process.output
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (None, "robot.max_deceleration"),
+        (ROBOT + SIZE, "needs robot.max_deceleration"),
+        ((ROOT / "config" / "robot.yaml").read_text("utf-8"), "needs robot.radius"),
+    ],
+    ids=["no file", "no braking limit", "the template as it is"],
+)
+def test_a_robot_needs_its_size_and_braking_limit(keep, tmp_path, text, message):
+    file = tmp_path / "robot.yaml"
+    if text is not None:
+        file.write_text(text, "utf-8")
+    process = keep(launch("robot.launch.py", f"params:={file}", "leg_tracker:=false"))
+    assert process.wait() == 1
+    assert message in process.output
+
+
+def test_a_robot_drives_from_its_lasers_alone_at_half_a_metre_a_second(keep, tmp_path):
+    file = tmp_path / "mön robot.yaml"
+    file.write_text(ROBOT + SIZE + BRAKING, "utf-8-sig", newline="\r\n")
+    robot = keep(ScriptedRobot(shares=("/clock", "/diagnostics")))
+    robot.spoil["people"] = None
+    arguments = [f"params:={file}", f"namespace:={robot.namespace}", "namespaced_tf:=true"]
+    process = keep(launch("robot.launch.py", *arguments, "use_sim_time:=true"))
+    robot.cruise()
+    robot.run(3.0)
+    assert max(command.linear.x for command in robot.commands) == pytest.approx(0.5)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 0
+    assert process.output.count("finished cleanly") == 2

@@ -1,0 +1,195 @@
+"""The simulator as another planner, or another robot, meets it."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from harness import Probe
+
+# isort: split
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from nav_msgs.msg import OccupancyGrid, Odometry
+from rosgraph_msgs.msg import Clock
+from rosidl_runtime_py.utilities import get_message
+from sensor_msgs.msg import LaserScan, PointCloud2
+from std_msgs.msg import String
+from std_srvs.srv import SetBool, Trigger
+from visualization_msgs.msg import MarkerArray
+
+from social_force_nav.formats.messages import occupancy_from, stamp_of
+from social_force_nav.formats.people_messages import CLOUD, PEOPLE, people_from
+from social_force_nav.ros import outgoing
+from social_force_nav.ros.graph import LATCHED
+from social_force_nav.sim.run import stage
+from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.simulation import Simulation
+
+SCENARIO = """
+version: 1
+world: {walls: [[[0, 0], [12, 0], [12, 6], [0, 6], [0, 0]]]}
+people:
+  - {start: [4, 3], radius: 0.25, attitude: ignores}
+  - {count: 5, start: [6, 1, 11, 5], wander: [[6, 1, 11, 5]]}
+robot: {start: [2, 3, 0], goal: [9, 3, 1.5]}
+"""
+
+
+@pytest.fixture(scope="module")
+def scenario(tmp_path_factory):
+    file = tmp_path_factory.mktemp("scenario") / "room.yaml"
+    file.write_text(SCENARIO)
+    return file
+
+
+class Driver(Probe):
+    """Drives the simulator in lockstep, which here never moves on by itself."""
+
+    def __init__(self, scenario):
+        super().__init__()
+        self.clock, self.odometry = self.listen(Clock, "/clock"), self.listen(Odometry, "odom")
+        self.people, self.scans = self.listen(PointCloud2, "people"), self.listen(LaserScan, "scan")
+        self.verdicts = self.listen(String, "pedestrian_simulator/metrics")
+        self.publisher = self.node.create_publisher(Twist, "cmd_vel", 10)
+        parameters = {"scenario": scenario, "seed": 3, "lockstep": True, "lockstep_timeout": 1000}
+        self.start("pedestrian_simulator", parameters)
+
+    def connect(self, command):
+        """Subscriptions come up one by one, and what is sent before is lost."""
+        heard = self.clock, self.odometry, self.people, self.scans, self.verdicts
+        for messages in heard:
+            messages.clear()
+        self.wait_until(self.publisher.get_subscription_count)
+        while not all(heard):
+            self.publisher.publish(command)
+            self.spin(0.5)
+        self.reset()
+
+    def reset(self):
+        assert self.call(Trigger, "pedestrian_simulator/reset").success
+        self.spin(0.2)
+
+    def drive(self, command, steps):
+        heard = self.clock, self.odometry, self.people, self.scans, self.verdicts
+        for _ in range(steps):
+            counts = [len(messages) for messages in heard]
+            self.publisher.publish(command)
+            self.wait_until(lambda before=counts: all(np.greater([*map(len, heard)], before)))
+
+
+@pytest.fixture(scope="module")
+def started(ros, scenario):
+    with Driver(scenario) as driver:
+        driver.connect(Twist())
+        yield driver
+
+
+@pytest.fixture
+def driver(started):
+    started.reset()
+    return started
+
+
+def test_it_is_the_one_process_run_and_a_reset_repeats_it_on_a_later_clock(driver, scenario):
+    alone = Simulation(stage(load_scenario(scenario), 3))
+    for _ in range(40):
+        alone.command(0.5, 0.3)
+        alone.step()
+    times = []
+    for _ in range(2):
+        driver.reset()
+        driver.drive(outgoing.twist(0.5, 0.3), 40)
+        assert driver.people[-1].data == outgoing.cloud(driver.people[-1].header, alone.people).data
+        assert driver.odometry[-1].pose.pose == outgoing.pose(*alone.pose)
+        assert driver.people[-1].header.stamp == driver.clock[-1].clock
+        times.append(stamp_of(driver.people[-1]))
+    assert times[1] - times[0] == pytest.approx(2.0)
+
+
+def test_the_laser_sees_walls_and_legs(driver):
+    driver.drive(Twist(), 1)
+    scan = driver.scans[-1]
+    angles = scan.angle_min + scan.angle_increment * np.arange(len(scan.ranges))
+    assert np.interp(math.pi / 2, angles, scan.ranges) == pytest.approx(3.0, abs=0.05)
+    assert np.array(scan.ranges)[abs(angles) < 0.1].min() == pytest.approx(1.9, abs=0.12)
+
+
+def test_the_verdict_counts_a_contact(driver):
+    driver.drive(outgoing.twist(1, 0), 45)
+    metrics = json.loads(driver.verdicts[-1].data)
+    assert (metrics["arrived"], metrics["contacts"]) == (False, 1)
+    assert metrics["nearest_approach"] <= 0
+
+
+def test_the_map_and_the_goal_are_latched(driver):
+    maps = driver.listen(OccupancyGrid, "map", LATCHED)
+    goals = driver.listen(PoseStamped, "goal_pose", LATCHED)
+    driver.wait_until(lambda: maps and goals)
+    assert goals[-1].pose == outgoing.pose(9, 3, 1.5)
+    occupancy = occupancy_from(maps[-1])
+    rows, columns = np.nonzero(~occupancy.walkable)
+    walls = (np.column_stack([columns, rows]) + 0.5) * occupancy.resolution + occupancy.origin[:2]
+    np.testing.assert_allclose([walls.min(0), walls.max(0)], [(0, 0), (12, 6)], atol=1e-6)
+
+
+def test_it_draws_everyone_and_the_robot(driver):
+    drawings = driver.listen(MarkerArray, "pedestrian_simulator/markers")
+    while not drawings:
+        driver.drive(Twist(), 1)
+    counts = {marker.ns: len(marker.points) for marker in drawings[-1].markers}
+    assert (counts["people"], counts["headings"]) == (6, 12)
+    assert counts["robot"] > 0
+
+
+def test_a_pause_stops_the_clock(driver):
+    driver.call(SetBool, "pedestrian_simulator/pause", data=True)
+    count = len(driver.clock)
+    driver.publisher.publish(Twist())
+    driver.call(SetBool, "pedestrian_simulator/pause", data=False)
+    assert len(driver.clock) == count
+    driver.drive(Twist(), 1)
+
+
+def test_it_obeys_stamped_commands_too(driver):
+    driver.node.destroy_publisher(driver.publisher)
+    driver.publisher = driver.node.create_publisher(TwistStamped, "cmd_vel", 10)
+    driver.connect(TwistStamped())
+    driver.drive(TwistStamped(twist=outgoing.twist(0.4, 0)), 10)
+    assert driver.odometry[-1].twist.twist.linear.x == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(
+    ("setting", "kind"), [("pose_array", "geometry_msgs/msg/PoseArray"), ("people", PEOPLE)]
+)
+def test_it_publishes_other_people_types_and_steps_on_after_the_time_out(
+    keep, scenario, setting, kind
+):
+    pytest.importorskip(kind.partition("/")[0])
+    probe = keep(Probe())
+    heard = probe.listen(get_message(kind), "people")
+    parameters = {"people_type": setting, "lockstep": True, "lockstep_timeout": 0.1}
+    probe.start("pedestrian_simulator", {"scenario": scenario} | parameters)
+    probe.wait_until(lambda: len(heard) > 2)
+    people = people_from(heard[-1], kind)
+    assert len(people) == 6
+    np.testing.assert_allclose(people.positions[0], (4, 3), atol=0.05)
+
+
+def test_without_its_base_it_follows_another_robots_odometry(keep, scenario):
+    probe = keep(Probe())
+    verdicts = probe.listen(String, "pedestrian_simulator/metrics")
+    people = probe.listen(get_message(CLOUD), "people")
+    odometry = probe.node.create_publisher(Odometry, "odom", 1)
+    parameters = {"scenario": scenario, "base": False, "publish_clock": False}
+    probe.start("pedestrian_simulator", parameters)
+
+    def stand_at_the_goal():
+        head = outgoing.header("wheel_odom", 0)
+        odometry.publish(outgoing.odometry(head, "chassis", (9, 3, 1.5), (0, 0)))
+
+    probe.node.create_timer(0.05, stand_at_the_goal)
+    probe.wait_until(lambda: people and verdicts and json.loads(verdicts[-1].data)["arrived"])
+    assert stamp_of(people[-1]) == pytest.approx(
+        probe.node.get_clock().now().nanoseconds / 1e9, 1e-6
+    )
+    assert probe.node.count_publishers(f"{probe.namespace}/odom") == 1
