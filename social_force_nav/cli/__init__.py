@@ -5,6 +5,7 @@ what is heavy inside `run`, so that `--help` answers at once.
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -31,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser.set_defaults(handler=command.run)
         command.add_arguments(subparser)
     arguments = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an ASCII terminal must not cost the result
     try:
         return arguments.handler(arguments)
     except (ValueError, OSError) as error:

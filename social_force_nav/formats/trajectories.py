@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,11 +14,12 @@ from numpy.typing import NDArray
 
 from social_force_nav.datatypes.checks import MAX_MAGNITUDE
 from social_force_nav.datatypes.trajectories import Trajectories
-from social_force_nav.world.files import blaming, check_size
+from social_force_nav.world.files import blaming, canonical, check_size
 
 MAX_MEGABYTES = 500
 # A median speed (m/s) above this means a wrong unit, frame rate or column order.
 MAX_MEDIAN_SPEED = 6.0
+ETH_FRAME_RATE, JUELICH_FRAME_RATE = 25.0, 16.0  # 1/s; only the latter has heights
 
 Unit = Literal["m", "cm"]
 
@@ -27,11 +29,16 @@ class _Layout(NamedTuple):
     frame_rate: float
 
 
+class _Row(NamedTuple):
+    line: int
+    fields: list[str]
+
+
 # What a file without a header is taken for, by its number of columns.
 _LAYOUTS = {
-    4: _Layout(("frame", "id", "x", "y"), 25.0),  # ETH/UCY
-    5: _Layout(("id", "frame", "x", "y", "z"), 16.0),  # Jülich
-    8: _Layout(("frame", "id", "x", "z", "y", "vx", "vz", "vy"), 25.0),  # ETH's obsmat.txt
+    4: ("frame", "id", "x", "y"),  # ETH/UCY
+    5: ("id", "frame", "x", "y", "z"),  # Jülich
+    8: ("frame", "id", "x", "0", "y", "vx", "0", "vy"),  # ETH's obsmat.txt
 }
 _COLUMN_NAMES = {
     "frame": r"fr|frame.*",
@@ -39,8 +46,7 @@ _COLUMN_NAMES = {
     "x": r"(pos_?)?x",
     "y": r"(pos_?)?y",
 }
-# Two numbers are enough, so that a damaged first row is not skipped as a title.
-_NUMERIC_ROW = re.compile(r"""[\s"']*[-+\d.eE]*\d[\s"',;]+[-+.]*\d[-+\d.eE]*[\s"',;]""")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # a spreadsheet's #REF! is none
 _BLANK_SEPARATORS = str.maketrans(";,\"'", "    ")
 _DECIMAL_COMMAS = str.maketrans(";,\"'", " .  ")
 
@@ -57,9 +63,10 @@ def read_trajectories(
         check_size(Path(path), MAX_MEGABYTES)
         # Only numbers matter, so a title may be in any encoding.
         with open(path, encoding="utf-8-sig", errors="replace") as stream:
-            header, table, lines = _split(stream)
-        layout = _layout(header, table.shape[1])
-        columns = dict(zip(layout.columns, table.T, strict=False))
+            header, rows = _split(stream)
+            first = next(rows)
+            layout = _layout(header, len(first.fields))
+            columns, lines = _columns(chain([first], rows), layout, len(first.fields))
         _check_values(columns, lines)
         ids, frames = columns["id"].astype(np.int64), columns["frame"].astype(np.int64)
         positions = np.column_stack([columns["x"], columns["y"]])
@@ -74,62 +81,72 @@ def read_trajectories(
         return recording
 
 
-def _split(lines: Iterable[str]) -> tuple[list[str], NDArray[np.float64], Sequence[int]]:
-    """The lines above the numbers, in lower case; the numbers; and each row's line number."""
+def _split(lines: Iterable[str]) -> tuple[list[str], Iterator[_Row]]:
+    """The lines above the numbers, in lower case, and the rows from there on."""
     header: list[str] = []
     numbered = enumerate(lines, 1)
     for number, line in numbered:
-        if _NUMERIC_ROW.match(line):
-            return header, *_table(chain([(number, line)], numbered), line)
+        fields = _COMMENT.sub("", line).translate(_BLANK_SEPARATORS).split()
+        # Lenient, so that a damaged first row is refused rather than skipped as a title.
+        numbers = sum(bool(re.fullmatch(r"[^\w:]*\d[^a-df-zA-DF-Z:]*", field)) for field in fields)
+        if numbers >= 3 and 2 * numbers >= len(fields):
+            commas_separate = len(re.findall(r"\d\"?(?:\s*;\s*|\s+)\"?[-+.\d]", line)) < 3
+            cleaning = _BLANK_SEPARATORS if commas_separate else _DECIMAL_COMMAS
+            return header, _rows(chain([(number, line)], numbered), cleaning)
         header.append(line.lower())
     raise ValueError("no line holds numbers such as `frame id x y`; is the file UTF-8 text?")
 
 
-def _table(
-    numbered: Iterator[tuple[int, str]], first: str
-) -> tuple[NDArray[np.float64], Sequence[int]]:
-    commas_separate = len(re.findall(r"\d[\"']*(?:\s*;\s*|\s+)[\"']*[-+.\d]", first)) < 3
-    cleaning = _BLANK_SEPARATORS if commas_separate else _DECIMAL_COMMAS
-    current, lines = (0, ""), array("q")
+def _rows(numbered: Iterable[tuple[int, str]], cleaning: dict[int, int]) -> Iterator[_Row]:
+    for number, line in numbered:
+        if fields := _COMMENT.sub("", line).translate(cleaning).split():
+            yield _Row(number, fields)
 
-    def cleaned() -> Iterator[str]:
-        nonlocal current
-        for current in numbered:
-            if row := current[1].partition("#")[0].translate(cleaning).strip():
-                lines.append(current[0])
-                yield row
 
-    try:
-        return np.loadtxt(cleaned(), ndmin=2), lines
-    except ValueError:
-        raise ValueError(
-            f"line {current[0]} is {current[1].strip()[:80]!r}, but must hold "
-            f"{len(first.translate(cleaning).split())} numbers like the first row; "
-            "mend it or start it with #"
-        ) from None
+def _columns(
+    rows: Iterable[_Row], layout: _Layout, width: int
+) -> tuple[dict[str, NDArray[np.float64]], Sequence[int]]:
+    """The columns that matter, by name, and each row's line number."""
+    names = [name for name in (*_COLUMN_NAMES, "z") if name in layout.columns[:width]]
+    pick = itemgetter(*map(layout.columns.index, names))
+    values, lines = array("d"), array("q")
+    for line, fields in rows:
+        try:
+            if len(fields) != width:
+                raise ValueError(f"it has {len(fields)} values, and line {lines[0]} has {width}")
+            values.extend(map(float, pick(fields)))
+        except ValueError as error:
+            raise ValueError(f"line {line}: {error!s:.99}; mend it or start it with #") from None
+        lines.append(line)
+    return dict(zip(names, np.reshape(values, (-1, len(names))).T, strict=True)), lines
 
 
 def _layout(header: list[str], width: int) -> _Layout:
-    usual = _LAYOUTS.get(width, _Layout((), 25.0))
-    columns = next(filter(None, map(_named_columns, reversed(header))), usual.columns)
-    if not columns or any(columns.index(name) >= width for name in _COLUMN_NAMES):
+    named = (_named_columns(line, width) for line in reversed(header))
+    columns = next(filter(None, named), _LAYOUTS.get(width, ()))
+    if not set(_COLUMN_NAMES) <= set(columns[:width]):
         raise ValueError(
-            f"the rows have {width} numbers; name them in a first line, such as `frame id x y`"
+            f"the first row has {width} values; it needs a frame, an id, x and y and, if their "
+            "order is unusual, a line above it that names every column, such as `id, frame, x, y`"
         )
+    usual = JUELICH_FRAME_RATE if "z" in columns else ETH_FRAME_RATE
     stated = re.search(r"frame[ _-]?rate\W*(\d+(?:[.,]\d+)?)", "".join(header))
-    return _Layout(columns, float(stated[1].replace(",", ".")) if stated else usual.frame_rate)
+    return _Layout(columns, float(stated[1].replace(",", ".")) if stated else usual)
 
 
-def _named_columns(line: str) -> tuple[str, ...]:
+def _named_columns(line: str, width: int) -> tuple[str, ...]:
     """The columns that this line names, if all that are needed are among them."""
-    bare = re.sub(r"/\w+|\(.*?\)|\[.*?\]|[#\"']", "", line).strip()
-    words = re.split(r"\s*[,;\t]\s*" if re.search(r"[,;\t]", bare) else r"\s+", bare)
-    names = [re.sub(r"[-\s]", "_", word) for word in words if word]
+    bare = re.sub(r"/\w+|\(.*?\)|\[.*?\]|[\"']", "", line).lstrip("# ").rstrip()
+    words = re.split(r" *[,;\t] *" if re.search(r"[,;\t]", bare) else r"\s+", bare)
+    # A column of row numbers has no name, but nor has an empty one, which the rows do not count.
+    names = [canonical(word) for word in words if word or len(words) == width]
     for name, pattern in _COLUMN_NAMES.items():
         matches = [index for index, word in enumerate(names) if re.fullmatch(pattern, word)]
         if len(matches) != 1:
             return ()
         names[matches[0]] = name
+    if len(names) != width and not line.startswith("#"):
+        raise ValueError(f"the header names {len(names)} columns, but the first row fills {width}")
     return tuple(names)
 
 

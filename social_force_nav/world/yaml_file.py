@@ -50,8 +50,8 @@ def parse_yaml(path: Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         raise ValueError(
-            f"line {mark.line + 1 if mark else 1} is not valid YAML: {error.problem} "
-            f"{error.context or ''}; check brackets and quotes, and indent with spaces"
+            f"line {mark.line + 1 if mark else 1} is not valid YAML: {error.problem}; "
+            "check brackets and quotes, put a plain space after each colon and indent with spaces"
         ) from None
     except yaml.reader.ReaderError as error:
         raise ValueError(f"byte {error.position} is not text; save the file as UTF-8") from None
