@@ -1,7 +1,6 @@
 """Score a leg tracker on the labelled recordings of Leigh et al. 2015."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +16,6 @@ from social_force_nav.perception.leg_tracker import LegTracker
 from social_force_nav.perception.poses import ORIGIN, invert, place
 
 MATCH = 0.75  # m
-LABELLED_SECTOR = math.radians(48)  # to each side; no label lies farther out
 
 
 class Moment(NamedTuple):
@@ -31,7 +29,7 @@ class Score:
     labels: int = 0
     found: int = 0  # labels with a report near them
     reports: int = 0
-    unmatched: int = 0  # reports in the labelled sector that match no label
+    unmatched: int = 0  # reports that match no label, within the bearings that labels have
     switches: int = 0
 
     @property
@@ -58,15 +56,17 @@ def read_recording(path: Path) -> list[Moment]:
     return moments
 
 
-def score(tracker: LegTracker, moments: Iterable[Moment]) -> Score:
+def score(tracker: LegTracker, moments: Sequence[Moment]) -> Score:
     """As the CLEAR MOT metrics count (Bernardin and Stiefelhagen 2008)."""
     total, partners = Score(), dict[int, int]()
+    sector = _bearings(np.concatenate([labels.positions for _, labels in moments]))
+    right, left = sector.min(initial=np.inf), sector.max(initial=-np.inf)
     for scan, labels in moments:
         people = tracker.step(scan.stamp or 0.0, scan)
         sensor = ORIGIN if scan.sensor_pose is None else Pose(*scan.sensor_pose)
         positions = place(invert(sensor), people.positions)
         distances = np.linalg.norm(labels.positions[:, None] - positions, axis=2)
-        unmatched = abs(np.arctan2(positions[:, 1], positions[:, 0])) < LABELLED_SECTOR
+        unmatched = (right <= _bearings(positions)) & (_bearings(positions) <= left)
         for label, report in _matches(distances, labels.ids, people.ids, partners):
             total.found += 1
             unmatched[report] = False
@@ -78,6 +78,10 @@ def score(tracker: LegTracker, moments: Iterable[Moment]) -> Score:
         total.reports += len(people)
         total.unmatched += int(unmatched.sum())
     return total
+
+
+def _bearings(positions: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.arctan2(positions[:, 1], positions[:, 0])
 
 
 def _matches(

@@ -14,11 +14,12 @@ from social_force_nav.perception.poses import invert, place
 from social_force_nav.perception.sweep import CUE_COUNT, Sweep
 from social_force_nav.perception.tracker import Tracker
 
-# How far the middle of two legs, or a lone leg, lies from the middle of the body (m).
-PAIR_NOISE, LONE_NOISE = 0.05, 0.12
+# How far the middle of two legs, a lone leg or a sliver lies from the middle of the body (m).
+PAIR_NOISE, LONE_NOISE, SLIVER_NOISE = 0.05, 0.12, 0.25
+SLIVER = 0.06  # m
 MEMORIES = np.array([0.3, 2.0])  # s; each cue is averaged over both
 GLIMPSE = 0.14  # s; the most time that one sighting vouches for
-STRIDE = Cues._fields.index("stride")
+STRIDE, NARROWER = Cues._fields.index("stride"), Cues._fields.index("narrower")
 
 DOSSIER = np.dtype(
     [
@@ -63,7 +64,10 @@ class Candidates:
         steady = place(invert(self.laser), expected[self.dossiers["presence"][:, 0] > 0.6])
         positions, cues = sweep.candidates(self._views.changes(stamp, self.view), steady)
         places = place(self.laser, positions)
-        noise = np.where(cues[:, STRIDE] > 0, PAIR_NOISE, LONE_NOISE)
+        paired, whole = cues[:, STRIDE] > 0, cues[:, NARROWER] > SLIVER
+        noise = np.where(
+            paired & whole, PAIR_NOISE, np.where(paired | whole, LONE_NOISE, SLIVER_NOISE)
+        )
         ids = self._tracker.update(stamp, People(places), noise=noise)
         self.tracks = self._tracker.estimate(stamp)
         expected = self._refile(stamp, expected)
@@ -71,11 +75,7 @@ class Candidates:
         misses = np.minimum(np.hypot(*(places - expected[rows]).T), 0.5)
         spans = (stamp - self.dossiers["last_seen"][rows]).clip(0, GLIMPSE)
         return Sighted(
-            rows,
-            positions,
-            cues[:, STRIDE] > 0,
-            spans,
-            self._note(stamp, rows, places, cues, misses),
+            rows, positions, paired, spans, self._note(stamp, rows, places, cues, misses)
         )
 
     def _refile(self, stamp: float, expected: NDArray[np.float64]) -> NDArray[np.float64]:

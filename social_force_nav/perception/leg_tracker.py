@@ -13,13 +13,13 @@ from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.candidates import Candidates, Sighted
 from social_force_nav.perception.leg_classifier import fitted
 from social_force_nav.perception.motion import empty_at
-from social_force_nav.perception.poses import ORIGIN, compose, invert, place
+from social_force_nav.perception.poses import ORIGIN, compose, invert, place, turn
 from social_force_nav.perception.sweep import Sweep
 from social_force_nav.world.world import World
 
 # The log-odds that make a candidate a person, if nothing else in view could be mistaken for one.
-ACCEPT = -2.0
-RIVALRY = 1.5
+ACCEPT = -4.5
+RIVALRY = 2.5
 # A person earns credit by the second at their log-odds, and is one for as long as any is left.
 FIRST_CREDIT, MOST_CREDIT = 0.1, 5.0
 # How long someone with full credit is reported unseen (s): in plain view, and out of it.
@@ -65,7 +65,7 @@ class LegTracker:
         frame = compose(sensor, invert(candidates.laser))
         return People(
             place(frame, tracks.positions[shown]),
-            velocities=place(Pose(0.0, 0.0, frame.yaw), tracks.velocities[shown]),
+            velocities=turn(frame.yaw, tracks.velocities[shown]),
             radii=tracks.radii[shown],
             ids=tracks.ids[shown],
             stamp=stamp,

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from social_force_nav.core.alignment import align
 from social_force_nav.core.free_space import Changes, View, compare, mark_empty
 from social_force_nav.core.geometry import Pose, wrap
-from social_force_nav.perception.poses import ORIGIN, compose, invert, place
+from social_force_nav.perception.poses import ORIGIN, compose, invert, place, turn
 from social_force_nav.perception.sweep import Sweep
 
 # How far `align` trusts a guess at the pose, and how far off it expects it to be (m).
@@ -37,7 +37,7 @@ class ScanMatcher:
         self._habit = compose(invert(self._found), pose) if guided else ORIGIN
         self._given, self._found = sensor, pose
         places, normals = sweep.surfaces[:, :2], sweep.surfaces[:, 2:]
-        self._known = np.hstack([place(pose, places), place(Pose(0.0, 0.0, pose.yaw), normals)])
+        self._known = np.hstack([place(pose, places), turn(pose.yaw, normals)])
         return pose
 
 

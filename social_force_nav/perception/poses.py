@@ -6,14 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, rotate, wrap
+from social_force_nav.datatypes.people import People
 
 ORIGIN = Pose(0.0, 0.0, 0.0)
 
 
+def turn(angle: float, vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return vectors @ np.array([[cos, sin], [-sin, cos]])
+
+
 def place(frame: Pose, points: NDArray[np.float64]) -> NDArray[np.float64]:
     """Points given in a frame, in the frame's parent."""
-    cos, sin = math.cos(frame.yaw), math.sin(frame.yaw)
-    return points @ np.array([[cos, sin], [-sin, cos]]) + (frame.x, frame.y)
+    return turn(frame.yaw, points) + (frame.x, frame.y)
 
 
 def compose(frame: Pose, pose: Pose) -> Pose:
@@ -25,3 +30,12 @@ def compose(frame: Pose, pose: Pose) -> Pose:
 def invert(frame: Pose) -> Pose:
     x, y = rotate(-frame.x, -frame.y, math.cos(frame.yaw), -math.sin(frame.yaw))
     return Pose(x, y, -frame.yaw)
+
+
+def move_people(frame: Pose, people: People) -> People:
+    """Rewrite people who are given in a frame into the frame's parent."""
+    if frame != ORIGIN:
+        people.positions = place(frame, people.positions)
+        people.velocities = turn(frame.yaw, people.velocities)
+        people.headings += frame.yaw
+    return people

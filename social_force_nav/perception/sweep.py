@@ -14,6 +14,7 @@ from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.poses import place
 from social_force_nav.world.world import World
 
+FARTHEST = 50.0  # m
 MAP_TOLERANCE = 0.12  # m; what lies this near to an obstacle of the map is taken to be it
 MAP_STRIDE = 4  # hits that share one look at the map, where they only count as clutter
 # After its own Cues, each candidate has two of the whole scene: how many blobs for each radian
@@ -32,7 +33,7 @@ class Sweep:
         misses = np.where(scan.ranges >= 0, scan.range_max, np.nan)
         self._reach = scan.range_max
         self._depths = np.where(hits, scan.ranges, misses)
-        self._hits = _hits_of(scan, np.flatnonzero(hits))
+        self._hits = _hits_of(scan, np.flatnonzero(hits & (scan.ranges < FARTHEST)))
         count = len(self._hits.beams)
         blobs, large = Blobs.empty(count), np.ones(count, np.bool_)
         found = find_blobs(self._hits, blobs, large)

@@ -52,7 +52,11 @@ class Progress:
 
     def time_without(self, time: float, remaining: float) -> float:
         if abs(remaining - self._last) > 2 * HEADWAY:  # another route; what counts is along that
-            self._least = remaining + min(self._least - self._last, HEADWAY) if self._last < math.inf else math.inf
+            self._least = (
+                remaining + min(self._least - self._last, HEADWAY)
+                if self._last < math.inf
+                else math.inf
+            )
         self._last = remaining
         if remaining < self._least - HEADWAY:
             self._least, self._since = remaining, time

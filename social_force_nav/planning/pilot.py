@@ -116,7 +116,14 @@ class Pilot:
             walls=Repulsion(gain * settings.wall_strength, settings.wall_range),
             manners=manners,
             prices=Prices(
-                CONTACT * np.exp(-self._times / CONTACT_TIME) + FAR * np.exp(-self._times / FAR_TIME), np.exp(-self._times / NUISANCE_TIME), CRASH, settings.safety_margin + 0.015, WALL_CLOSENESS, TURNING, LOST
+                CONTACT * np.exp(-self._times / CONTACT_TIME)
+                + FAR * np.exp(-self._times / FAR_TIME),
+                np.exp(-self._times / NUISANCE_TIME),
+                CRASH,
+                settings.safety_margin + 0.015,
+                WALL_CLOSENESS,
+                TURNING,
+                LOST,
             ),
         )
 

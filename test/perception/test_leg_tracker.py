@@ -1,0 +1,148 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from social_force_nav import LegTracker, People, Scan, World
+from social_force_nav.core.geometry import Pose, drive
+from social_force_nav.perception.poses import ORIGIN, compose, invert, place
+from social_force_nav.sim.laser import Laser
+
+WALLS = [((-6, -5), (8, -5)), ((8, -5), (8, 5)), ((8, 5), (-6, 5)), ((-6, 5), (-6, -5))]
+ROOM = World(walls=WALLS)
+CIRCLE = np.array([(math.cos(a), math.sin(a)) for a in np.linspace(0, math.tau, 12, False)])
+POSTS = World(walls=WALLS, polygons=[0.06 * CIRCLE + (2.5, y) for y in (0.9, 1.1)])
+NOBODY = People([])
+
+
+def walking(positions, velocities):
+    start, velocities = np.array(positions, float), np.array(velocities, float)
+    ids = np.arange(len(start))
+    return lambda time: People(start + time * velocities, velocities=velocities, ids=ids)
+
+
+def scans(crowd, *, world=ROOM, lasers=(), twist=(0.0, 0.0), period=0.1, duration=3.0):
+    random = np.random.default_rng(0)
+    for time in np.arange(0, duration + 1e-6, period):
+        for laser in lasers or [Laser()]:
+            yield laser.scan(drive(ORIGIN, *twist, time), world, crowd(time), time, random)
+
+
+def track(sweeps, world=None, **options):
+    tracker = LegTracker(world=world)
+    return [tracker.step(scan.stamp, scan, **options) for scan in sweeps]
+
+
+def assert_sees(people, truth):
+    assert len(people) == len(truth)
+    nearest = np.linalg.norm(truth.positions[:, None] - people.positions, axis=2).argmin(axis=1)
+    assert people.positions[nearest] == pytest.approx(truth.positions, abs=0.15)
+    assert people.velocities[nearest] == pytest.approx(truth.velocities, abs=0.3)
+
+
+def ids_in(reports):
+    return {who for people in reports for who in people.ids}
+
+
+@pytest.mark.parametrize("period", [0.025, 0.1, 0.2])
+@pytest.mark.parametrize("beams", [360, 720, 1440])
+def test_a_walker_is_found_from_a_moving_robot_by_any_scanner(beams, period):
+    crowd = walking([(3, -2)], [(0, 1.2)])
+    reports = track(scans(crowd, lasers=[Laser(beams=beams)], twist=(0.4, 0.6), period=period))
+    assert len(reports[round(0.8 / period)]) == 1
+    assert len(ids_in(reports)) == 1
+    assert_sees(reports[-1], crowd(3.0))
+
+
+@pytest.mark.parametrize("world", [None, ROOM], ids=["no map", "map"])
+@pytest.mark.parametrize("position", [(1, 0), (2, 1), (3.5, -1), (-2, 0.1)])
+def test_someone_who_never_moves_is_found(position, world):
+    crowd = walking([position], [(0, 0)])
+    reports = track(scans(crowd, duration=10), world)
+    for people in reports[10:]:
+        assert_sees(people, crowd(0.0))
+
+
+def test_the_map_tells_posts_from_legs():
+    assert ids_in(track(scans(lambda _: NOBODY, world=POSTS)))
+    assert not ids_in(track(scans(lambda _: NOBODY, world=POSTS, twist=(0.5, 0.1)), POSTS))
+
+
+def test_the_map_is_looked_up_through_the_odometry_frame():
+    frame = Pose(3.0, -2.0, 1.0)
+    sweeps = list(scans(lambda _: NOBODY, world=POSTS))
+    for scan in sweeps:
+        scan.sensor_pose = np.array(compose(invert(frame), Pose(*scan.sensor_pose)))
+    assert not ids_in(track(sweeps, POSTS, odom_frame=frame))
+
+
+def test_a_walker_is_seen_where_the_map_is_out_of_date():
+    crowd = walking([(3, -2)], [(0, 1.2)])
+    stale = World(walls=WALLS, polygons=[[(2, -3), (4, -3), (4, 3), (2, 3)]])
+    assert_sees(track(scans(crowd), stale)[-1], crowd(3.0))
+
+
+def test_without_odometry_the_walls_give_the_robots_motion():
+    crowd = walking([(4, -2)], [(0, 1.2)])
+    sweeps = list(scans(crowd, twist=(0.6, 0.3)))
+    laser = invert(Pose(*sweeps[-1].sensor_pose))
+    for scan in sweeps:
+        scan.sensor_pose = None
+    people = track(sweeps)[-1]
+    assert people.positions == pytest.approx(place(laser, crowd(3.0).positions), abs=0.15)
+    assert np.hypot(*people.velocities[0]) == pytest.approx(1.2, abs=0.2)
+
+
+def test_people_side_by_side_stay_two():
+    crowd = walking([(5, 1.0), (5, 1.65)], [(-1, 0), (-1, 0)])
+    reports = track(scans(crowd))
+    assert len(ids_in(reports)) == 2
+    assert_sees(reports[-1], crowd(3.0))
+
+
+def test_a_walker_keeps_their_id_behind_a_pillar():
+    pillar = World(walls=WALLS, polygons=[[(2, -0.3), (2.4, -0.3), (2.4, 0.3), (2, 0.3)]])
+    reports = track(scans(walking([(3, -2.5)], [(0, 1.3)]), world=pillar, duration=4))
+    assert len(ids_in(reports)) == 1
+    assert all(len(people) == 1 for people in reports[8:])
+
+
+def test_two_lasers_hand_a_person_over():
+    lasers = [
+        Laser(beams=400, field_of_view=200, mount=(x, 0, yaw))
+        for x, yaw in [(0.3, 0), (-0.3, 3.14)]
+    ]
+    crowd = walking([(2.5, 1.5)], [(-1.2, 0)])
+    reports = track(scans(crowd, lasers=lasers, twist=(0.3, 0)))
+    assert len(ids_in(reports)) == 1
+    assert all(len(people) == 1 for people in reports[16:])
+    assert_sees(reports[-1], crowd(3.0))
+
+
+def test_a_clockwise_laser_sees_the_same():
+    crowd = walking([(3, -2), (2, 3)], [(0, 1.2), (0, 0)])
+    mirrored = [
+        Scan(s.ranges[::-1], s.angles[-1], -s.angle_increment, 0.05, 12, stamp=s.stamp)
+        for s in scans(crowd)
+    ]
+    assert_sees(track(mirrored)[-1], crowd(3.0))
+
+
+def test_the_robots_own_posts_are_nobody():
+    sweeps = list(scans(lambda _: NOBODY, twist=(0.8, 0.2), duration=5))
+    for scan in sweeps:
+        scan.ranges[100:112] = scan.ranges[608:620] = 0.45
+    assert not ids_in(track(sweeps))
+
+
+ranges = st.lists(st.floats(0.5, 0.7) | st.floats(), max_size=40)
+
+
+@given(st.lists(st.tuples(st.floats(0, 3), ranges), max_size=6), st.floats(-1, 1).filter(bool))
+def test_any_scans_give_finite_people(sweeps, increment):
+    tracker = LegTracker(world=ROOM)
+    for time, values in sweeps:
+        people = tracker.step(time, Scan(values, 0.0, increment, 0.0, math.inf))
+        assert np.isfinite(people.velocities).all()
