@@ -57,7 +57,7 @@ MEASURES = {
     "jerk": Measure("Jerk, m/s³", lambda r: r.metrics.jerk),
     "turning": Measure("Turning, rad", lambda r: r.metrics.turning),
     "frozen_time": Measure("Frozen, s", lambda r: r.metrics.frozen_time),
-    "delay": Measure("Delay, s", lambda r: r.metrics.delay),
+    "delay": Measure("Delay, s", lambda r: r.delay),
 }
 
 

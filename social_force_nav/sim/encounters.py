@@ -16,22 +16,19 @@ from social_force_nav.sim.episode import Episode
 INTIMATE, PERSONAL = 0.45, 1.2  # m; Hall's zones
 INTRUSION_REACH, INTRUSION_HORIZON = 0.6, 1.25  # m and s; Liu et al. 2023
 APPROACHING = 0.02  # m/s
-WALKING = 0.5  # m/s
 
 
 class Encounters:
-    """Contacts, gaps and delays, in memory that does not grow with time."""
+    """Contacts and gaps, in memory that does not grow with time."""
 
     def __init__(self, episode: Episode, body: Body, pose: Pose, people: People) -> None:
         self.contacts = self.contacts_by_robot = 0
         self.gap = math.inf  # to the nearest person, in the last step
-        self.delay = 0.0
         self._episode, self._body = episode, body
         self._pose, self._people = pose, people
         self._appeared = np.full(len(people), -np.inf)
         self._touching: set[int] = set()
         self._blamed: set[int] = set()
-        self._approaches: dict[int, complex] = {}
 
     def update(self, time: float, pose: Pose, people: People) -> None:
         rules = self._episode.rules
@@ -47,8 +44,6 @@ class Encounters:
         self.gap = float(gaps.min(initial=np.inf))
         if self.gap < 0 or self._touching:
             self._count_contacts(pose, people[gaps < 0])
-        if self._episode.people_react:
-            self._add_delay(pose, people, np.flatnonzero(gaps < PERSONAL))
         self._pose, self._people = pose, people
 
     def _carry_over(self, time: float, people: People) -> NDArray[np.float64]:
@@ -71,19 +66,6 @@ class Encounters:
         self.contacts += len(touching - self._touching)
         self.contacts_by_robot += len(blamed - self._blamed)
         self._touching, self._blamed = touching, (self._blamed & touching) | blamed
-
-    def _add_delay(self, pose: Pose, people: People, near: NDArray[np.intp]) -> None:
-        """Time lost against walking on as before, while the robot stands in that way."""
-        approaches = {}
-        for row in near.tolist():
-            person, velocity = int(people.ids[row]), complex(*people.velocities[row])
-            approach = approaches[person] = self._approaches.get(person, velocity)
-            if (speed := abs(approach)) > WALKING:
-                # In the walker's frame: real is ahead, and imaginary to the left.
-                robot = complex(*(pose[:2] - people.positions[row])) * speed / approach
-                if robot.real > 0 and abs(robot.imag) < self._body.reach + people.radii[row]:
-                    self.delay += self._episode.period * (1.0 - (velocity / approach).real)
-        self._approaches = approaches
 
 
 class Intrusions:

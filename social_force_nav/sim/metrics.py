@@ -22,7 +22,6 @@ class Metrics:
     jerk: float = 0.0  # m/s³, root mean square of the forward jerk
     turning: float = 0.0  # rad, left and right added up
     frozen_time: float = 0.0  # neither driving nor turning, before arrival
-    delay: float = 0.0  # lost by all walkers while the robot was in their way
     reason: str = ""  # the planner's last word, where the run had one
 
     @property
@@ -49,5 +48,4 @@ class Metrics:
             ("Jerk", f"{self.jerk:.1f} m/s³"),
             ("Turning", f"{self.turning:.1f} rad"),
             ("Frozen", f"{self.frozen_time:.1f} s"),
-            ("Delay to people", f"{self.delay:.1f} s"),
         ]

@@ -67,7 +67,6 @@ class Referee:
             jerk=math.sqrt(self._squared_jerk / steps),
             turning=self._turning,
             frozen_time=self._steps_spent["frozen"] * period,
-            delay=max(self.encounters.delay, 0.0),
         )
 
     def _watch_walls(self, pose: Pose) -> None:

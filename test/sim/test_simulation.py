@@ -139,15 +139,6 @@ def test_intrusion_looks_five_steps_ahead_even_past_the_end():
     assert metrics.intrusion == 4 / 8
 
 
-def test_delay_is_the_time_that_a_walker_loses_near_the_robot():
-    walkers = Walkers([(1.5, 0)], (-1, 0))
-    simulation = Simulation(episode(walkers))
-    simulation.step()
-    walkers.all = People([(1.25, 0)], velocities=(0, 0), radii=0.3, ids=[0])
-    speeds(simulation, 8)
-    assert simulation.metrics.delay == 2.0
-
-
 @pytest.mark.parametrize(("robot", "contacts"), [(Robot(), 0), (CART, 1)])
 def test_walls_are_touched_by_the_true_outline(robot, contacts):
     post = World(walls=[((3, 0.33), (3, 2))])

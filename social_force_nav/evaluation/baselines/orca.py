@@ -20,8 +20,8 @@ from social_force_nav.sim.simulation import Simulation
 class Orca(Baseline):
     """A unicycle that pursues ORCA's velocity."""
 
-    horizon = 3.0  # s
-    padding = 0.4  # m, added to each person
+    horizon = 5.59  # s
+    padding = 0.3  # m, added to each person
     wall_padding = 0.05  # m
     turn_time = 0.25  # s
 
