@@ -13,6 +13,7 @@ from social_force_nav.crowd.behaviour.itineraries import Itineraries
 from social_force_nav.crowd.behaviour.room import ROBOT_BERTH, apart
 from social_force_nav.crowd.behaviour.script import ANYWHERE
 from social_force_nav.crowd.behaviour.site import Site
+from social_force_nav.crowd.behaviour.walkers import lengths
 from social_force_nav.sim.scenario_file import RobotEntry
 
 LEEWAY = 0.15  # m that a drawn route leaves on each side of the robot
@@ -54,16 +55,16 @@ class Mission:
     def draw(self, random: np.random.Generator) -> Trip:
         starts, robot = self._spots(self._start), self._robot
         if robot.start == robot.goal == ANYWHERE:
-            starts = self._far(random.choice(starts), starts)[0]
+            starts = starts[_far(lengths(starts - random.choice(starts)))]
         x, y = random.choice(starts).tolist()
         if self._goal is None:
             return Trip(Pose(x, y, _given(self._start.heading) or 0.0), None, None, 0.0)
-        share = FAR if robot.goal == ANYWHERE else 0.0
-        goals, lengths = self._far(np.array([x, y]), self._spots(self._goal), share)
-        choice = random.integers(len(goals))
+        goals = self._spots(self._goal)
+        ways = np.nan_to_num(self._site.walking_distances(np.array([(x, y)]), goals), posinf=0.0)
+        choice = random.choice(_far(ways) if robot.goal == ANYWHERE else len(goals))
         goal_x, goal_y = goals[choice].tolist()
         yaw = self._yaw((x, y), (goal_x, goal_y))
-        return Trip(Pose(x, y, yaw), (goal_x, goal_y), _given(self._goal.heading), lengths[choice])
+        return Trip(Pose(x, y, yaw), (goal_x, goal_y), _given(self._goal.heading), ways[choice])
 
     def _yaw(self, start: tuple[float, float], goal: tuple[float, float]) -> float:
         """As given, or else towards the goal."""
@@ -78,14 +79,6 @@ class Mission:
         lonely = apart(spots, self._people, radius + self._body + ROBOT_BERTH)
         return lonely if len(lonely) else spots
 
-    def _far(
-        self, origin: NDArray[np.float64], spots: NDArray[np.float64], share: float = FAR
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The spots that are at least this share of the longest way off, and how far they are."""
-        lengths = np.nan_to_num(self._site.walking_distances(origin[None], spots), posinf=0.0)
-        far = lengths >= share * lengths.max()
-        return spots[far], lengths[far]
-
     def _check_start(self) -> None:
         point, world, body = self._start.corners[0], self._site.world, self._robot.body
         yaw = self._yaw(point, point if self._goal is None else self._goal.corners[0])
@@ -93,6 +86,10 @@ class Mission:
             raise ValueError(f"robot.start {self._start} has it touch a wall; move or turn it")
         if len(apart(np.array([point]), self._people, self._site.radius + self._body)) == 0:
             raise ValueError(f"robot.start {self._start} is where a person starts; move either")
+
+
+def _far(distances: NDArray[np.float64]) -> NDArray[np.intp]:
+    return np.flatnonzero(distances >= FAR * distances.max())
 
 
 def _given(heading: float) -> float | None:

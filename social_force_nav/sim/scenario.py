@@ -21,6 +21,7 @@ from social_force_nav.sim.mission import Mission
 from social_force_nav.sim.scenario_file import VERSION, RecordingEntry, ScenarioFile
 from social_force_nav.world.files import blaming, canonical, suggestion
 from social_force_nav.world.floor import Floor
+from social_force_nav.world.map_file import read_map
 from social_force_nav.world.world import World
 from social_force_nav.world.yaml_file import parse_yaml, validate
 
@@ -93,7 +94,9 @@ def _bundled(name: str) -> Path:
 
 
 def _filled_map(path: Path, people: int | None) -> Scenario:
-    world, notes = World.from_map(path), []
+    occupancy, notes = read_map(path), []
+    with blaming(path):
+        world = World(occupancy=occupancy)
     if people is None:
         floor = Floor(world, MODELS[DEFAULT_MODEL].radii[1])
         area = floor.area(floor.largest_region)

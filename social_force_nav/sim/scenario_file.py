@@ -59,9 +59,11 @@ class Layout(Settings):
         default=None, description="A map_server YAML file, relative to the scenario"
     )
     walls: tuple[Annotated[Points, AfterValidator(_polyline)], ...] = Field(
-        default=(), description="Thin walls, each a line through two or more points"
+        default=(), fail_fast=True, description="Thin walls, each a line through two or more points"
     )
-    obstacles: tuple[Surface, ...] = Field(default=(), description="Solid boxes and polygons")
+    obstacles: tuple[Surface, ...] = Field(
+        default=(), fail_fast=True, description="Solid boxes and polygons"
+    )
 
     def build(self, map_path: Path | None) -> World:
         return World(
@@ -147,7 +149,9 @@ class ScenarioFile(Script):
         default="right", description="The side that people keep to when they meet"
     )
     world: Layout = Field(default=Layout(), description="Map, walls and obstacles")
-    recordings: tuple[RecordingEntry, ...] = Field(default=(), description="People to replay")
+    recordings: tuple[RecordingEntry, ...] = Field(
+        default=(), fail_fast=True, description="People to replay"
+    )
     robot: RobotEntry | None = Field(default=None, description="The robot, if there is one")
     measure: Measure = Field(default=Measure(), description="What to measure of the crowd")
 

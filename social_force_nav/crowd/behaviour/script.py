@@ -31,6 +31,10 @@ def span(least: float, most: float) -> PlainValidator:
     return PlainValidator(parse)
 
 
+def _name(value: Any) -> str:
+    return canonical(str(value))
+
+
 def _where(value: Any) -> str | Area:
     return canonical(value) if isinstance(value, str) else Area.parse(value)
 
@@ -51,7 +55,7 @@ Seconds = Annotated[tuple[float, float], span(0, MAX_SECONDS)]
 Shape = Annotated[Area, PlainValidator(Area.parse)]
 Points = Annotated[tuple[Point, ...], PlainValidator(parse_points)]
 Where = Annotated[str | Area, PlainValidator(_where)]
-Name = Annotated[str, BeforeValidator(lambda name: canonical(str(name)))]
+Name = Annotated[str, BeforeValidator(_name)]
 
 
 class Stop(Settings):
@@ -111,9 +115,11 @@ class Role(Settings):
     goal: Annotated[Stop, BeforeValidator(_entry)] | None = Field(
         default=None, description="One stop to go to"
     )
-    route: Stops = Field(default=(), description="Stops to visit in order")
+    route: Stops = Field(default=(), fail_fast=True, description="Stops to visit in order")
     loop: bool = Field(default=False, description="Whether the route starts again at its end")
-    wander: Stops = Field(default=(), description="Stops to pick from at random, without end")
+    wander: Stops = Field(
+        default=(), fail_fast=True, description="Stops to pick from at random, without end"
+    )
     wait: Seconds = Field(default=(0.0, 0.0), description="Time spent at each stop (s)")
     delay: Seconds = Field(
         default=(0.0, 0.0), description="Time before they set off or, with a `rate`, appear (s)"
@@ -130,7 +136,9 @@ class Role(Settings):
     radius: Annotated[tuple[float, float], span(0.1, 1)] | None = Field(
         default=None, description="Body radius (m); the model's if not set"
     )
-    attitude: Attitude = Field(default="normal", description="What they do about the robot")
+    attitude: Annotated[Attitude, BeforeValidator(_name)] = Field(
+        default="normal", description="What they do about the robot"
+    )
     attracts: float = Field(
         default=0.0, ge=0, le=1, description="Chance that a passer-by who sees them stops by"
     )
@@ -182,7 +190,9 @@ class Script(Settings):
     places: dict[Name, Annotated[Place, BeforeValidator(_entry)]] = Field(
         default={}, description="Places by name"
     )
-    people: tuple[Role, ...] = Field(default=(), description="Who is there, and what they do")
+    people: tuple[Role, ...] = Field(
+        default=(), fail_fast=True, description="Who is there, and what they do"
+    )
     evacuation: Evacuation | None = Field(default=None, description="An alarm")
 
     @model_validator(mode="after")
