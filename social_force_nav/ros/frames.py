@@ -27,7 +27,7 @@ class Frames:
         self._buffer = tf2_ros.BufferCore()
         self._time = 0.0
         self.parents: dict[str, str] = {}
-        node.create_subscription(TFMessage, "/tf", self._hear, 100)
+        self._subscription = node.create_subscription(TFMessage, "/tf", self._hear, 100)
         node.create_subscription(TFMessage, "/tf_static", self._hear_static, STATIC)
 
     def at(self, stamp: Stamp, frame: str, parent: str) -> Transform:
@@ -59,7 +59,11 @@ class Frames:
         earlier, self._time = self._time, self._node.now()
         if self._time < earlier:
             self._buffer.clear()
-        for transform in message.transforms:
+        transforms = list(message.transforms)
+        # The executor hands out one message a turn, and would never catch up after slow cycles.
+        while (taken := self._subscription.handle.take_message(TFMessage, False)) is not None:
+            transforms += taken[0].transforms
+        for transform in transforms:
             if transform.header.stamp.sec < self._time + MAX_LEAD:
                 self._buffer.set_transform(transform, "/tf")
                 self.parents[transform.child_frame_id] = transform.header.frame_id
