@@ -21,8 +21,22 @@ const stage = new Stage(byId("stage"), run, mapImage);
 const plots = [
   run.hasRobot && { label: "Speed", values: run.speeds, unit: "m/s", digits: 2, tint: "robot" },
   run.gaps.some(Number.isFinite)
-    ? { label: "Nearest person", values: run.gaps, unit: "m", digits: 2, tint: "person", ceiling: 3, alarm: run.intimate }
-    : run.counts.some(Boolean) && { label: "People", values: run.counts, unit: "", digits: 0, tint: "person" },
+    ? {
+        label: "Nearest person",
+        values: run.gaps,
+        unit: "m",
+        digits: 2,
+        tint: "person",
+        ceiling: 3,
+        alarm: run.intimate,
+      }
+    : run.counts.some(Boolean) && {
+        label: "People",
+        values: run.counts,
+        unit: "",
+        digits: 0,
+        tint: "person",
+      },
 ]
   .filter(Boolean)
   .map((plot) => new Plot(byId("play").parentElement, run, plot));

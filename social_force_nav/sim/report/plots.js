@@ -13,7 +13,10 @@ class Plot {
     this.output = element("output", parent);
     const known = values.filter(Number.isFinite);
     this.low = known.reduce((a, b) => Math.min(a, b), 0);
-    this.high = Math.min(known.reduce((a, b) => Math.max(a, b), 1), ceiling);
+    this.high = Math.min(
+      known.reduce((a, b) => Math.max(a, b), 1),
+      ceiling,
+    );
     const [low, high] = [this.low, this.high].map((value) => +value.toFixed(1));
     element("small", heading, { textContent: `${low} to ${high} ${unit}` });
   }
@@ -23,7 +26,8 @@ class Plot {
     const pen = blank(canvas);
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     const x = (when) => (width * when) / (run.duration || 1);
-    const y = (value) => 2 + ((height - 4) * (this.high - Math.min(value, this.high))) / (this.high - this.low);
+    const y = (value) =>
+      2 + ((height - 4) * (this.high - Math.min(value, this.high))) / (this.high - this.low);
     if (this.alarm) {
       Object.assign(pen, { fillStyle: colour("bad"), globalAlpha: 0.12 });
       pen.fillRect(0, y(this.alarm), width, y(this.low) - y(this.alarm));
@@ -42,7 +46,7 @@ class Plot {
   curve(x, y) {
     const { values, run } = this;
     const path = new Path2D();
-    for (let i = 0, joined = false; i < values.length; ) {
+    for (let i = 0, joined = false; i < values.length;) {
       const left = x(run.times[i]);
       let [low, high] = [Infinity, -Infinity];
       for (; i < values.length && x(run.times[i]) < left + 1; i++) {

@@ -30,7 +30,7 @@ async function unpack({ index, block }) {
 // The last index whose time is not after `time`, or -1.
 function indexAt(times, time) {
   let low = -1;
-  for (let high = times.length; high - low > 1; ) {
+  for (let high = times.length; high - low > 1;) {
     const middle = (low + high) >> 1;
     if (times[middle] <= time + 1e-6) low = middle;
     else high = middle;

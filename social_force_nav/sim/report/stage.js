@@ -101,7 +101,11 @@ class Stage {
   }
 
   stroke(path, name, pixels, opacity = 1, dashes = []) {
-    const style = { strokeStyle: colour(name), lineWidth: pixels * this.pixel, globalAlpha: opacity };
+    const style = {
+      strokeStyle: colour(name),
+      lineWidth: pixels * this.pixel,
+      globalAlpha: opacity,
+    };
     Object.assign(this.pen, style).setLineDash(dashes.map((dash) => dash * this.pixel));
     this.pen.stroke(path);
   }
@@ -117,7 +121,7 @@ class Stage {
       pen.save();
       pen.translate(x, y);
       pen.rotate(yaw);
-      pen.imageSmoothingEnabled = this.mapImage.width > run.map.size[0] * this.scale / 2;
+      pen.imageSmoothingEnabled = this.mapImage.width > (run.map.size[0] * this.scale) / 2;
       pen.drawImage(this.mapImage, 0, 0, ...run.map.size);
       // The image holds only opacity, and takes the colour of the theme.
       Object.assign(pen, { globalCompositeOperation: "source-in", fillStyle: colour("wall") });
@@ -153,7 +157,9 @@ class Stage {
       pen.fill(disc(x, y, size));
       if (Number.isNaN(heading) || size < 3 * this.pixel) continue;
       pen.fillStyle = face;
-      pen.fill(disc(x + 0.55 * size * Math.cos(heading), y + 0.55 * size * Math.sin(heading), 0.3 * size));
+      pen.fill(
+        disc(x + 0.55 * size * Math.cos(heading), y + 0.55 * size * Math.sin(heading), 0.3 * size),
+      );
     }
   }
 
