@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from social_force_nav.core.forces import HALF, ONE, ZERO, decay, repulsion
-from social_force_nav.core.jit import Floats, Floats3D, Ints, Singles2D, inline, kernel
+from social_force_nav.core.jit import Floats, Floats3D, Ints, Singles, Singles2D, inline, kernel
 
 LANES = 8  # rows are padded to a multiple of this, which leaves the vector loops no remainder
 SPREAD_TIME = 3.0  # s; later uncertainty adds little, since the robot will have replanned by then
@@ -25,7 +25,8 @@ class Forecast(NamedTuple):
     vx: Singles2D
     vy: Singles2D
     radius: Singles2D
-    sharpness: Singles2D  # 1 / the width over which the risk of contact falls off
+    blur: Singles2D  # uncertainty of the position (m)
+    drift: Singles2D  # how fast it grows (m/s)
     substance: Singles2D  # 1 for a person; less for the space between the members of a group
 
 
@@ -52,12 +53,13 @@ class Hull(NamedTuple):
 class Manners(NamedTuple):
     """Costs are in seconds of delay for each second of the behaviour."""
 
-    intrusion: np.float32  # for standing where someone is about to walk
-    intrusion_time: np.float32
-    intrusion_gap: np.float32  # from their line of travel, at which that cost ends
-    intrusion_sharpness: np.float32
+    contact: Singles  # for each step; what lies farther ahead is less certain, and counts less
+    blame: Singles  # for each step: more, for contact while driving towards the person
+    intrusion: Singles  # for each step: for standing where someone is about to walk
+    lane: np.float32  # half the width of that strip of floor (m)
+    lane_time: np.float32  # its length (s)
+    lane_spread: np.float32
     crowding: np.float32  # for being within the comfort distance
-    haste: np.float32  # the same, for each (m/s)² of speed
     comfort: np.float32
     wrong_side: np.float32
     side: np.float32  # 1 keeps right, -1 keeps left
@@ -90,7 +92,8 @@ def fill_forecast(
             forecast.vy[step, count] = (cast.paths[step + 1, person, 1] - y) / duration
             forecast.radius[step, count] = cast.radii[person]
             lead = SPREAD_TIME * (1.0 - np.exp(-times[step + 1] / SPREAD_TIME))
-            forecast.sharpness[step, count] = 1.0 / (cast.blur[person] + cast.drift[person] * lead)
+            forecast.blur[step, count] = cast.blur[person] + cast.drift[person] * lead
+            forecast.drift[step, count] = cast.drift[person]
             forecast.substance[step, count] = cast.substance[person]
             count += 1
         while count % LANES:
@@ -102,6 +105,12 @@ def fill_forecast(
 @inline
 def _ramp(value: np.float32) -> np.float32:
     return min(max(value, ZERO), ONE)
+
+
+@inline
+def _walks(velocity: tuple[np.float32, np.float32]) -> np.float32:
+    """0 for someone who stands, and 1 from a third of a metre a second."""
+    return _ramp(F(8.0) * (velocity[0] * velocity[0] + velocity[1] * velocity[1]))
 
 
 @inline
@@ -119,11 +128,11 @@ def _nearest_gap(
     offset: tuple[np.float32, np.float32],
     velocity: tuple[np.float32, np.float32],
     duration: np.float32,
-) -> np.float32:
-    """The gap to a moving point, at its nearest approach within `duration`."""
+) -> tuple[np.float32, np.float32]:
+    """The gap to a moving point at its nearest approach within `duration`, and when that is."""
     (dx, dy), (vx, vy) = offset, velocity
     when = min(max(-(dx * vx + dy * vy) / (vx * vx + vy * vy + SMALL), ZERO), duration)
-    return _gap(hull, robot, dx + when * vx, dy + when * vy)
+    return _gap(hull, robot, dx + when * vx, dy + when * vy), when
 
 
 @inline
@@ -144,6 +153,22 @@ def social_force(
 
 
 @inline
+def squeeze(
+    people: Forecast, step: int, hull: Hull, robot: Stance, lead: float, is_hemmed_in: bool
+) -> np.float32:
+    """From 0 to 1: is the robot about to brush past someone who stands, or past anyone by a wall?"""
+    total = ZERO
+    for j in range(people.counts[step]):
+        offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
+        velocity = people.vx[step, j], people.vy[step, j]
+        relative = velocity[0] - robot.vx, velocity[1] - robot.vy
+        gap = _nearest_gap(hull, robot, offset, relative, F(lead))[0] - people.radius[step, j]
+        tight = F(0.6) if is_hemmed_in else F(0.4) * (ONE - _walks(velocity))
+        total += people.substance[step, j] * _ramp(F(8.0) * (tight - gap))
+    return min(total, ONE)
+
+
+@inline
 def _wrong_side(
     offset: tuple[np.float32, np.float32],
     velocity: tuple[np.float32, np.float32],
@@ -156,12 +181,12 @@ def _wrong_side(
     closing, crossing = -(vx * way_x + vy * way_y), abs(way_x * vy - way_y * vx)
     oncoming = _ramp(F(3.0) * (closing - F(2.5) * crossing - F(0.1)))
     near = _ramp(ahead) * _ramp(F(4.0) - HALF * ahead)
-    misplaced = _ramp(min(F(0.8) - across, F(2.0) * (across + F(1.2))))
+    misplaced = _ramp(min(F(0.8) - across, F(2.0) * (across + F(1.8))))
     return oncoming * near * misplaced
 
 
 @inline
-def encounter_costs(
+def encounter_cost(
     people: Forecast,
     step: int,
     duration: np.float32,
@@ -169,28 +194,30 @@ def encounter_costs(
     robot: Stance,
     way: tuple[np.float32, np.float32],
     manners: Manners,
-) -> tuple[np.float32, np.float32]:
-    """Per second of this step: the cost of risking contact, and that of being in people's way."""
-    risk = nuisance = ZERO
-    closeness_cost = manners.crowding + manners.haste * (robot.vx * robot.vx + robot.vy * robot.vy)
+) -> np.float32:
+    """For each second of this step: the risk of contact, and the nuisance caused to people."""
+    cost = ZERO
+    contact, blame, intrusion = manners.contact[step], manners.blame[step], manners.intrusion[step]
     for j in range(people.counts[step]):
         offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
         velocity = people.vx[step, j], people.vy[step, j]
         relative = velocity[0] - robot.vx, velocity[1] - robot.vy
-        radius, substance = people.radius[step, j], people.substance[step, j]
+        blur = people.blur[step, j]
 
-        gap = _nearest_gap(hull, robot, offset, relative, duration) - radius
-        depth = gap * people.sharpness[step, j]
-        risk += substance * (decay(-max(depth, ZERO)) - F(4.0) * min(gap, ZERO))
+        gap = _nearest_gap(hull, robot, offset, relative, duration)[0] - people.radius[step, j]
+        risk = decay(-max(gap, ZERO) / blur) - F(4.0) * min(gap, ZERO)
+        approaching = _ramp(F(4.0) * (offset[0] * robot.vx + offset[1] * robot.vy))
 
         later = offset[0] + duration * relative[0], offset[1] + duration * relative[1]
-        path_gap = _nearest_gap(hull, robot, later, velocity, manners.intrusion_time)
-        in_path = _ramp(manners.intrusion_sharpness * (manners.intrusion_gap - path_gap))
-        walks = _ramp(F(8.0) * (velocity[0] * velocity[0] + velocity[1] * velocity[1]))
-        close = _ramp(F(4.0) * (manners.comfort - gap)) * (ONE - HALF * gap)
-        nuisance += substance * (
-            manners.intrusion * in_path * walks
-            + closeness_cost * close
+        off_line, when = _nearest_gap(hull, robot, later, velocity, manners.lane_time)
+        spread = manners.lane_spread * (blur + people.drift[step, j] * when)
+        in_lane = _walks(velocity) * decay(min(manners.lane - off_line, ZERO) / spread)
+
+        too_close = _ramp(F(4.0) * (manners.comfort - gap)) * (ONE - HALF * gap)
+        cost += people.substance[step, j] * (
+            (contact + blame * approaching) * risk
+            + intrusion * in_lane
+            + manners.crowding * too_close
             + manners.wrong_side * _wrong_side(offset, velocity, way, manners.side)
         )
-    return risk, nuisance
+    return cost

@@ -1,0 +1,102 @@
+"""The robot's control law: goal attraction plus social and wall repulsion."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from social_force_nav.core.encounters import Forecast, Hull, Stance, social_force, squeeze
+from social_force_nav.core.geometry import Pose, clamp, length, rotate
+from social_force_nav.core.guidance import Guide, Way
+from social_force_nav.core.jit import Floats2D, inline
+from social_force_nav.core.steering import Obstacles, Repulsion, steer, turn_towards, wall_force
+from social_force_nav.core.unicycle import Limits, Twist
+
+RELAXATION_TIME = 0.5  # s; turns a force into the change of velocity that it asks for
+HEMMED_IN = 0.45  # m from a wall
+SQUEEZING_SPEED = 0.55  # m/s
+
+
+class Leg(NamedTuple):
+    """Hold a velocity until some time. Without a heading (NaN), follow the route at that speed."""
+
+    heading: float
+    speed: float  # negative to reverse
+    until: float
+
+
+class State(NamedTuple):
+    x: float
+    y: float
+    cos: float
+    sin: float
+    twist: Twist
+    gap: float  # to the nearest fixed obstacle
+    way: Way
+
+
+class Scene(NamedTuple):
+    """All that acts on the robot."""
+
+    origin: Pose
+    limits: Limits
+    hull: Hull
+    guide: Guide
+    obstacles: Obstacles
+    people: Forecast
+    social: Repulsion
+    walls: Repulsion
+
+
+@inline
+def stance(scene: Scene, state: State, cos: float, sin: float, speed: float) -> Stance:
+    return Stance(
+        np.float32(state.x - scene.origin.x),
+        np.float32(state.y - scene.origin.y),
+        np.float32(cos),
+        np.float32(sin),
+        np.float32(speed * cos),
+        np.float32(speed * sin),
+    )
+
+
+@inline
+def wanted_twist(
+    scene: Scene, state: State, leg: Leg, step: int, duration: float, forces: Floats2D
+) -> Twist:
+    """What the forces ask of the base during this step. The first step's go into `forces`."""
+    limits, cos, sin = scene.limits, state.cos, state.sin
+    distance = length(scene.guide.x - state.x, scene.guide.y - state.y)
+    on_route = math.isnan(leg.heading)
+    aim_x = state.way.x if on_route else math.cos(leg.heading)
+    aim_y = state.way.y if on_route else math.sin(leg.heading)
+    robot = stance(scene, state, cos, sin, limits.speed)
+
+    # Repulsion fades near the goal, or one beside a wall or a person could not be reached.
+    heed = clamp(distance - 0.3, 0.0, 1.0)
+    social_x, social_y = social_force(
+        scene.people, step, scene.hull, robot, heed * scene.social.strength, scene.social.reach
+    )
+    wall_x, wall_y = wall_force(scene.obstacles, state.x, state.y, state.gap, scene.walls)
+    # Walls only steer; pushing back, they would shut the robot out of doorways.
+    sideways = heed * (aim_x * wall_y - aim_y * wall_x)
+    wall_x, wall_y = -sideways * aim_y, sideways * aim_x
+    if step == 0:
+        forces[0, 0] = (leg.speed * aim_x - state.twist.linear * cos) / RELAXATION_TIME
+        forces[0, 1] = (leg.speed * aim_y - state.twist.linear * sin) / RELAXATION_TIME
+        forces[1, 0], forces[1, 1] = social_x, social_y
+        forces[2, 0], forces[2, 1] = wall_x, wall_y
+
+    if leg.speed <= 0.0:
+        ahead, left = rotate(aim_x, aim_y, cos, -sin)
+        return Twist(leg.speed, turn_towards(math.atan2(left, ahead), limits, duration))
+    give = RELAXATION_TIME * min(leg.speed, limits.speed)
+    wish_x = leg.speed * aim_x + give * (social_x + wall_x)
+    wish_y = leg.speed * aim_y + give * (social_y + wall_y)
+    ahead, left = rotate(wish_x, wish_y, cos, -sin)
+    wanted = steer(ahead, left, distance if on_route else math.inf, limits, duration)
+
+    excess = max(limits.speed - SQUEEZING_SPEED, 0.0)
+    lead = 0.2 + excess / limits.deceleration
+    tightness = squeeze(scene.people, step, scene.hull, robot, lead, state.gap < HEMMED_IN)
+    return Twist(min(wanted.linear, limits.speed - tightness * excess), wanted.angular)

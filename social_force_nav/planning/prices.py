@@ -1,0 +1,44 @@
+"""What the robot trades against time. The figures are tuned on the benchmark suites, all at once."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.encounters import Manners
+from social_force_nav.core.rollouts import Prices
+from social_force_nav.planning.settings import PlannerSettings
+
+# In seconds of delay for each second. A conflict far ahead costs little: it can still be avoided.
+CONTACT, CONTACT_FADE = 85.0, 0.5
+FAR_CONTACT, FAR_CONTACT_FADE = 2.6, 4.0
+BLAME, BLAME_FADE = 40.0, 0.6
+INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 5.5, 0.65, 1.1
+CROWDING, WRONG_SIDE = 0.15, 0.4
+TURNING, EFFORT, DETOUR = 0.05, 0.08, 0.3
+# The strip of floor that a walker is about to use: half its width (m), its length (s), its blur.
+LANE, LANE_TIME, LANE_SPREAD = 0.32, 1.2, 0.6
+
+
+def driving_prices() -> Prices:
+    return Prices(
+        crash=600.0, wall_closeness=1.0, turning=TURNING, effort=EFFORT, detour=DETOUR, lost=10.0
+    )
+
+
+def manners(times: NDArray[np.float64], settings: PlannerSettings, respect: float) -> Manners:
+    """`respect` falls from 1 to 0 while the robot is held up; the cost of contact soon does not."""
+    courtesy = settings.courtesy * respect
+    contact = CONTACT * np.exp(-times / CONTACT_FADE)
+    contact += (0.2 + 0.8 * respect) * FAR_CONTACT * np.exp(-times / FAR_CONTACT_FADE)
+    intrusion = courtesy * (INTRUSION * np.exp(-times / INTRUSION_FADE) + FAR_INTRUSION)
+    return Manners(
+        contact=contact.astype(np.float32),
+        blame=(BLAME * np.exp(-times / BLAME_FADE)).astype(np.float32),
+        intrusion=intrusion.astype(np.float32),
+        lane=np.float32(LANE),
+        lane_time=np.float32(LANE_TIME),
+        lane_spread=np.float32(LANE_SPREAD),
+        crowding=np.float32(CROWDING * courtesy),
+        comfort=np.float32(settings.comfort_distance),
+        wrong_side=np.float32(WRONG_SIDE * settings.courtesy),
+        side=np.float32(1 if settings.passing_side == "right" else -1),
+    )
