@@ -189,14 +189,14 @@ def _wrong_side(
 def encounter_cost(
     people: Forecast,
     step: int,
-    duration: np.float32,
+    seconds: float,
     hull: Hull,
     robot: Stance,
     way: tuple[np.float32, np.float32],
     manners: Manners,
 ) -> np.float32:
     """For each second of this step: the risk of contact, and the nuisance caused to people."""
-    cost = ZERO
+    cost, duration = ZERO, F(seconds)
     contact, blame, intrusion = manners.contact[step], manners.blame[step], manners.intrusion[step]
     for j in range(people.counts[step]):
         offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y

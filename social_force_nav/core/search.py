@@ -21,7 +21,11 @@ def _fresh_leg(draws: Floats, start: float, route: float, yaw: float, limits: Li
     """Mostly at full speed and roughly along the route or straight on; sometimes anything."""
     kind, turn, pace = draws[0], 2.0 * draws[1] - 1.0, draws[2]
     heading = (route if kind < 0.65 else yaw) + math.pi * turn * (0.3 + 0.7 * turn**4)
-    speed = -limits.reverse_speed if pace < 0.07 else limits.speed * clamp(2.2 * pace - 0.3, 0.0, FASTEST)
+    speed = (
+        -limits.reverse_speed
+        if pace < 0.07
+        else limits.speed * clamp(2.2 * pace - 0.3, 0.0, FASTEST)
+    )
     return Leg(math.nan if kind < 0.12 else heading, speed, start + 0.3 + 3.5 * draws[3] ** 1.5)
 
 

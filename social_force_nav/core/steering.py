@@ -1,4 +1,4 @@
-"""The robot's control law: goal attraction plus social and wall repulsion, for a unicycle."""
+"""Turn a wanted velocity into a unicycle's twist, and feel the walls on the way."""
 
 import math
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from social_force_nav.core.geometry import clamp, length, rotate
 from social_force_nav.core.jit import Floats2D, inline
 from social_force_nav.core.unicycle import Limits, Twist
 
-RELAXATION_TIME = 0.5  # s; turns a force into the change of velocity that it asks for
 TURNING_TIME = 0.3  # s
 BRAKING_SHARE = 0.7  # of the base's limits; the rest is kept for the safety check
 _SLOPE_SPAN = 0.12  # m; wide enough that the push changes sides smoothly in a doorway

@@ -19,22 +19,26 @@ STANDING_TIME = 0.8  # s after which routes go round them
 ALIKE_WITHIN, GROUP_WITHIN = 1.7, 3.0
 ALIKE_SPEED = 0.3  # m/s
 BOND_SUBSTANCE = 0.1
-FIRST_UNREST = 0.3
-BLUR = 0.05  # m
-DRIFT, DRIFT_PER_SPEED, DRIFT_PER_UNREST = 0.02, 0.03, 0.16
+PACE_TIME = 8.0  # s for which someone's highest speed is remembered
+FIRST_UNREST = 0.4  # m/s, of someone not seen before
+TREND = 0.15  # the share of a recent change of velocity that is expected to follow it
+# A position is uncertain by BLUR (m), and that grows (m/s) by DRIFT and by shares of the person's
+# speed, their unrest and the speed that they have lost and may take up again.
+BLUR, DRIFT, SPEED_SHARE, UNREST_SHARE, LOST_SPEED_SHARE = 0.045, 0.022, 0.02, 0.06, 0.06
 
 
 class Habits(NamedTuple):
     ids: NDArray[np.int64]  # ascending
     velocities: NDArray[np.float64]
     unrest: NDArray[np.float64]  # how far the velocity strays from its average (m/s)
+    paces: NDArray[np.float64]  # the highest recent speed
     moved_at: NDArray[np.float64]
 
 
 class Company:
     def __init__(self) -> None:
         self._time = -math.inf
-        self._habits = Habits(np.empty(0, np.int64), np.empty((0, 2)), np.empty(0), np.empty(0))
+        self._habits = Habits(np.empty(0, np.int64), np.empty((0, 2)), *np.empty((3, 0)))
 
     def observe(self, time: float, everyone: People, position: tuple[float, float]) -> None:
         """Keep those who could reach the robot soonest, and learn from how they have moved."""
@@ -61,9 +65,11 @@ class Company:
     ) -> Cast:
         """The people's paths, and for each bond a faint figure midway between its two."""
         people, (one, other) = self.people, self._bonds.T
-        paths = predict(people, times, world=world) - origin
-        speeds = np.hypot(*people.velocities.T)
-        drift = DRIFT + DRIFT_PER_SPEED * speeds + DRIFT_PER_UNREST * self._habits.unrest
+        habits, speeds = self._habits, np.hypot(*people.velocities.T)
+        onward = people.velocities + TREND * (people.velocities - habits.velocities)
+        paths = predict(People(people.positions, velocities=onward), times, world=world) - origin
+        drift = DRIFT + SPEED_SHARE * speeds + UNREST_SHARE * habits.unrest
+        drift += LOST_SPEED_SHARE * (habits.paces - speeds)
         spans = np.hypot(*(people.positions[one] - people.positions[other]).T)
         return Cast(
             paths=np.ascontiguousarray(np.hstack([paths, (paths[:, one] + paths[:, other]) / 2])),
@@ -79,6 +85,7 @@ class Company:
             people.ids,
             people.velocities.copy(),
             np.full(len(people), FIRST_UNREST),
+            np.hypot(*people.velocities.T),
             np.full(len(people), time),
         )
         _, now, then = np.intersect1d(people.ids, old.ids, assume_unique=True, return_indices=True)
@@ -86,6 +93,8 @@ class Company:
         surprise = people.velocities[now] - old.velocities[then]
         habits.velocities[now] -= kept * surprise
         habits.unrest[now] = kept * old.unrest[then] + (1 - kept) * np.hypot(*surprise.T)
+        remembered = old.paces[then] * math.exp((self._time - time) / PACE_TIME)
+        habits.paces[now] = np.maximum(habits.paces[now], remembered)
         is_still = np.hypot(*habits.velocities[now].T) < STANDING_SPEED
         habits.moved_at[now[is_still]] = old.moved_at[then[is_still]]
         self._time, self._habits = time, habits

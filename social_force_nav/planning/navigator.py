@@ -17,6 +17,7 @@ from social_force_nav.planning.goal import Goal
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
 from social_force_nav.planning.pilot import Circumstances, Pilot
+from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, Progress
 from social_force_nav.planning.router import Route, Router
 from social_force_nav.planning.senses import Senses
 from social_force_nav.planning.settings import PlannerSettings
@@ -27,9 +28,7 @@ from social_force_nav.planning.watchdog import Halt
 from social_force_nav.world.world import World
 
 STILL = 0.02  # m/s and rad/s
-HEADWAY = 0.5  # m; having moved this far, the robot is not stuck
-# Kept waiting longer than the first (s), it minds its manners less, by 1/e for each of the second.
-POLITE_WAIT, FADING_TIME = 3.0, 3.0
+LEAP = 3.0  # m in one cycle: the robot was carried or has been localised anew
 SNAG_TIME = 6.0  # s stuck among walls alone, after which it looks for another way
 
 
@@ -40,29 +39,6 @@ class Wish(NamedTuple):
     plan: Plan | None = None
 
 
-class Progress:
-    """How long the robot has gone without getting nearer to its goal."""
-
-    def __init__(self) -> None:
-        self._least = self._last = math.inf
-        self._since = 0.0
-
-    def pause(self, time: float) -> None:
-        self._since = time
-
-    def time_without(self, time: float, remaining: float) -> float:
-        if abs(remaining - self._last) > 2 * HEADWAY:  # another route; what counts is along that
-            self._least = (
-                remaining + min(self._least - self._last, HEADWAY)
-                if self._last < math.inf
-                else math.inf
-            )
-        self._last = remaining
-        if remaining < self._least - HEADWAY:
-            self._least, self._since = remaining, time
-        return time - self._since
-
-
 class Navigator:
     def __init__(
         self, outline: Outline, world: World, period: float, is_predictive: bool, seed: int
@@ -70,45 +46,51 @@ class Navigator:
         self._outline = outline
         self._period = period
         self._pilot = Pilot(outline, period, is_predictive, seed)
+        self._router = Router()
         self.goal: Goal | None = None
         self.remaining = 0.0
+        self._last_place = (math.inf, math.inf)
         self.forget()
         self.set_world(world)
         self.set_goal(None)
 
     def set_world(self, world: World) -> None:
         self.world = world
-        self._router = Router(world)
+        self._router.set_world(world)
         self._vicinity = Vicinity(world, self._outline)
 
     def set_goal(self, goal: Goal | None) -> None:
         """A goal at the same place goes on with the same journey."""
         is_same = goal and self.goal and math.dist(goal.point, self.goal.point) < goal.tolerance
         self.goal, self._is_in_place, self._has_arrived = goal, False, False
-        self._router.reset()
+        self._router.renew()
         if not is_same:
+            self._router.reset()
             self._pilot.reset()
             self._progress = Progress()
             self._snags = np.empty((0, 2))
 
     def forget(self) -> None:
-        """Drop all that is tied to the clock."""
+        """Drop all that was learnt, as after a jump in time or place."""
         self._clutter, self._company = Clutter(), Company()
-        self._progress = Progress()
+        self._progress, self._snags = Progress(), np.empty((0, 2))
         self._pilot.reset()
+        self._router.reset()
 
     def observe(
         self, time: float, pose: Pose, senses: Senses, fresh: list[Sweep], settings: PlannerSettings
     ) -> None:
+        if math.dist(pose[:2], self._last_place) > LEAP:
+            self.forget()
+        self._last_place = pose[:2]
         self._company.observe(time, senses.people_at(time), pose[:2])
         if fresh:
             hits = np.vstack([sweep.points for sweep in fresh])
             people, memory = self._company.people, settings.obstacle_memory
             self._clutter.update(time, hits, senses.views, people, self.world, memory)
 
-    def pause(self, time: float) -> None:
-        """Standing for want of input does not count as being stuck."""
-        self._progress.pause(time)
+    def pause(self) -> None:
+        self._progress.pause()
 
     def wish(
         self,
@@ -136,20 +118,21 @@ class Navigator:
             return route
         self.remaining = float(np.hypot(*np.diff(route.points, axis=0).T).sum()) + target.beyond
 
-        stuck_for = self._progress.time_without(time, self.remaining)
+        self._progress.update(time, self.remaining, limits.speed)
+        stuck_for = self._progress.stuck_for
 
         points = np.vstack([self._clutter.points, senses.given_points])
         circumstances = Circumstances(
             start=start,
+            lead=start.stamp - time,
             limits=limits,
             caution=self._caution(pose, senses.sweeps, limits, start.stamp - time),
+            world=self.world,
             route=route,
             obstacles=self._vicinity.obstacles(pose, points),
-            respect=math.exp(-max(stuck_for - POLITE_WAIT, 0.0) / FADING_TIME),
+            respect=self._progress.respect,
         )
-        twist, plan = self._pilot.choose(
-            circumstances, self._company, self.world, settings, start.stamp - time
-        )
+        twist, plan = self._pilot.choose(circumstances, self._company, settings)
 
         can_stop_within = start.twist.linear**2 / (2 * limits.deceleration) < 0.25 * goal.tolerance
         is_at_aim = math.dist(pose[:2], route.guide[:2]) <= route.guide.tolerance

@@ -163,21 +163,24 @@ class Planner:
         if navigator.goal is None:
             return self.brake(time, Status.IDLE, "no goal")
         if fault is not None:
-            navigator.pause(time)
             return self.brake(time, *fault)
         assert senses.odometry is not None
         return self._drive(time, self._log.foresee(senses.odometry, time, self._robot.limits))
 
     def brake(self, time: float, status: Status, reason: str) -> Command:
         """Slow from the last command as fast as the base can; it needs no input."""
+        self._navigator.pause()
+        return self._halt(time, Halt(status, reason))
+
+    def _halt(self, time: float, halt: Halt) -> Command:
         twist = braking.braked(self._log.last, self._robot.limits, self._period)
-        return self._send(time, twist, status, reason)
+        return self._send(time, twist, *halt)
 
     def _drive(self, time: float, start: Odometry) -> Command:
         senses, limits = self._senses, self._limits()
         wish = self._navigator.wish(time, start, senses, limits, self.settings)
         if isinstance(wish, Halt):
-            return self.brake(time, *wish)
+            return self._halt(time, wish)
         points = np.vstack([senses.given_points, *(sweep.points for sweep in senses.sweeps)])
         twist, objection = self._safety.allow(
             wish.twist,

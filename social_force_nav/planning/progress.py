@@ -27,7 +27,9 @@ class Progress:
         then, before = self._last or (time, remaining)
         self._last, elapsed = (time, remaining), time - then
         # A leap is a change of route, and no gain or loss.
-        gain = before - remaining if abs(before - remaining) < HEADWAY + top_speed * elapsed else 0.0
+        gain = (
+            before - remaining if abs(before - remaining) < HEADWAY + top_speed * elapsed else 0.0
+        )
         lag = elapsed - max(gain, -0.5 * FAIR_PACE * top_speed * elapsed) / (FAIR_PACE * top_speed)
         self._held_up = min(max(self._held_up + lag, 0.0), MOST_HELD_UP)
         self._shortfall -= gain

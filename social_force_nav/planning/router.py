@@ -49,16 +49,23 @@ class _Survey(NamedTuple):
 
 
 class Router:
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._map = None if world.is_open else world.clearance_field
+    def __init__(self) -> None:
         self._trace = np.empty((ROUTE_POINTS, 2))
         self.reset()
 
+    def set_world(self, world: World) -> None:
+        self._world = world
+        self._map = None if world.is_open else world.clearance_field
+        self.renew()
+
+    def renew(self) -> None:
+        """Survey afresh; the old route serves until that is done."""
+        self._next: _Survey | None = None
+        self._renewed: float | None = None
+
     def reset(self) -> None:
         self._current: _Survey | None = None
-        self._next: _Survey | None = None
-        self._renewed = -math.inf
+        self.renew()
 
     def route(
         self, time: float, pose: Pose, target: Target, hindrances: Hindrances, berths: Berths
@@ -108,7 +115,7 @@ class Router:
 
     def _is_outdated(self, time: float, pose: Pose, target: Target, hindrances: Hindrances) -> bool:
         current = self._current
-        if current is None or current.target.lane is not target.lane:
+        if current is None or self._renewed is None or current.target.lane is not target.lane:
             return True
         if time - self._renewed < RENEWAL_PERIOD:
             return False
