@@ -1,12 +1,11 @@
 """The `leg_tracker` node."""
 
 from functools import partial
-from typing import Any
 
 from sensor_msgs.msg import LaserScan, PointCloud2
 
-from social_force_nav.datatypes.scan import Scan
 from social_force_nav.formats.messages import scan_from
+from social_force_nav.formats.transform import IDENTITY, Transform
 from social_force_nav.perception.leg_tracker import LegTracker
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.frames import Frames
@@ -28,43 +27,41 @@ class LegTrackerNode(BaseNode):
         foreign = leaves(PlannerNodeSettings).keys() - leaves(LegTrackerSettings).keys()
         values = {name: value for name, value in given_to(self).items() if name not in foreign}
         settings = Parameters(self, LegTrackerSettings, values).settings
-        self._odom_frame = settings.odom_frame
+        self._odom_frame, self._tf_timeout = settings.odom_frame, settings.tf_timeout
         self._tracker = LegTracker()
         self._frames = Frames(self, on_update=self._track)
         self._maps = Maps(self, {MAP: settings.map_topic})
-        self._inboxes: dict[str, Inbox[Scan]] = {}
+        self._inboxes: dict[str, Inbox[PointCloud2]] = {}
         for topic in settings.scan_topics:
-            inbox = self._inboxes[self.resolve_topic_name(topic)] = Inbox(self._scan_from)
+            inbox = self._inboxes[self.resolve_topic_name(topic)] = Inbox(self._find_people)
             self.create_subscription(LaserScan, topic, partial(self._hear, inbox), NEWEST)
         self._people = self.create_publisher(PointCloud2, settings.people_topic, RELIABLE)
         self.report("status", OK, f"looking for legs in {', '.join(self._inboxes)}")
 
-    def _hear(self, inbox: Inbox[Scan], message: LaserScan) -> None:
+    def _hear(self, inbox: Inbox[PointCloud2], message: LaserScan) -> None:
         inbox.put(message)
         self._track()
-
-    def _scan_from(self, message: LaserScan) -> Scan:
-        head = message.header
-        return scan_from(message, self._frames.at(head.stamp, head.frame_id, self._odom_frame))
 
     def _track(self) -> None:
         now = self.now()
         for topic, inbox in self._inboxes.items():
-            if (scan := inbox.take(now)) is not None:
-                time = scan.stamp or now
-                people = self._tracker.step(time, scan, **self._locate_map())
-                self._people.publish(
-                    outgoing.cloud(outgoing.header(self._odom_frame, time), people)
-                )
+            if (people := inbox.take(now)) is not None:
+                self._people.publish(people)
             self.report_fault(topic, inbox.fault)
 
-    def _locate_map(self) -> dict[str, Any]:
-        """A map that cannot be placed would hide people where it has furniture."""
+    def _find_people(self, message: LaserScan) -> PointCloud2:
+        head = message.header
+        scan = scan_from(message, self._frames.at(head.stamp, head.frame_id, self._odom_frame))
+        time = scan.stamp or self.now()
+        self._tracker.world, odom = self._locate_map()
+        people = self._tracker.step(time, scan, odom_frame=odom.planar)
+        return outgoing.cloud(outgoing.header(self._odom_frame, time), people)
+
+    def _locate_map(self) -> tuple[World, Transform]:
+        """A map that cannot be placed is left out: it would hide people where it has furniture."""
         self._maps.update()
+        frame = self._maps.frame or self._odom_frame
         try:
-            odom = self._frames.latest(self._odom_frame, self._maps.frame or self._odom_frame, 1.0)
+            return self._maps.world, self._frames.latest(self._odom_frame, frame, self._tf_timeout)
         except LookupError:
-            self._tracker.world = World()
-            return {}
-        self._tracker.world = self._maps.world
-        return {"odom_frame": odom.planar}
+            return World(), IDENTITY

@@ -51,6 +51,9 @@ def _run(module: str, class_name: str) -> int:
             executor.spin_once(WAKE_PERIOD)
     finally:
         node.wind_down(executor)
+    # A terminal and launch each send a Ctrl-C, and Python's exit restores the fatal default.
+    for number in SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
     node.destroy_node()
     rclpy.shutdown()
     return 0

@@ -9,7 +9,7 @@ from rclpy.task import Future
 from social_force_nav.formats.messages import occupancy_from
 from social_force_nav.ros.graph import LATCHED, published_types
 from social_force_nav.ros.grids import zone_outlines
-from social_force_nav.ros.node import BaseNode
+from social_force_nav.ros.node import OK, BaseNode
 from social_force_nav.world.world import World
 
 MAP, KEEPOUT = "map", "keepout"
@@ -46,9 +46,11 @@ class Maps:
         try:
             self.world, self.frame, self._used = built.result()
         except ValueError as error:
-            self._node.report_fault("the map", f"dropped: {error}")
+            # The earlier grids may lack a zone that has just been closed.
+            self._used = set()
+            self._node.report_fault("the map", f"cannot be used: {error}")
             return False
-        self._node.report_fault("the map", None)
+        self._node.report("the map", OK, "the map: in use")
         return True
 
     def lack(self) -> str | None:
@@ -56,7 +58,7 @@ class Maps:
         for kind in sorted(self._expected - self._used):
             topic = self._node.resolve_topic_name(self._topics[kind])
             if kind in self._heard:
-                return f"the grid on {topic} is not in use yet"
+                return f"the grid on {topic} is not in use"
             return f"nothing on {topic} yet; it must be published latched (transient local)"
         return None
 

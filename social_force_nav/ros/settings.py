@@ -14,16 +14,19 @@ HARDWARE_SPEED = 0.5  # m/s
 OUTLINE = {"robot.radius", "robot.footprint"}
 
 
-def _topic(default: str, description: str) -> Any:
+def _name(default: str, description: str) -> Any:
     return Field(default=default, min_length=1, description=description)
 
 
-class SharedTopics(Settings):
+class SharedSettings(Settings):
     scan_topics: tuple[str, ...] = Field(
         default=("scan",), min_length=1, description="One LaserScan topic for each laser"
     )
-    people_topic: str = _topic("people", "The people's topic")
-    map_topic: str = _topic("map", "The latched map, which is used if someone publishes it")
+    people_topic: str = _name("people", "The people's topic")
+    map_topic: str = _name("map", "The latched map, which is used if someone publishes it")
+    tf_timeout: float = Field(
+        default=1.0, gt=0, le=60, description="Age at which localisation's transform is stale (s)"
+    )
 
     @field_validator("scan_topics", "wait_for", mode="before", check_fields=False)
     @classmethod
@@ -31,18 +34,16 @@ class SharedTopics(Settings):
         return [names] if isinstance(names, str) else names
 
 
-class LegTrackerSettings(SharedTopics):
-    odom_frame: str = _topic(
-        "odom", "The continuous frame that people are tracked and published in"
-    )
+class LegTrackerSettings(SharedSettings):
+    odom_frame: str = _name("odom", "The continuous frame that people are tracked and published in")
 
 
-class PlannerNodeSettings(SharedTopics):
-    odom_topic: str = _topic("odom", "The base's Odometry, which also names its two frames")
-    keepout_topic: str = _topic(
+class PlannerNodeSettings(SharedSettings):
+    odom_topic: str = _name("odom", "The base's Odometry, which also names its two frames")
+    keepout_topic: str = _name(
         "keepout_filter_mask", "A latched mask whose cells of 50 or more are never entered"
     )
-    cmd_vel_topic: str = _topic("cmd_vel", "Where commands go; `cmd_vel_nav` beside Nav2")
+    cmd_vel_topic: str = _name("cmd_vel", "Where commands go; `cmd_vel_nav` beside Nav2")
     cmd_vel_type: Literal["auto", "twist", "twist_stamped"] = Field(
         default="auto", description="The commands' type; `auto` matches whoever subscribes"
     )
@@ -52,9 +53,6 @@ class PlannerNodeSettings(SharedTopics):
     )
     people_classes: tuple[str, ...] = Field(
         default=(), description="The labels in a Detection3DArray that are people; all if empty"
-    )
-    tf_timeout: float = Field(
-        default=1.0, gt=0, le=60, description="Age at which localisation's transform is stale (s)"
     )
     mode: Literal["predictive", "reactive"] = Field(
         default="predictive", description="Roll intentions forward, or follow the forces alone"
@@ -83,12 +81,14 @@ class PlannerNodeSettings(SharedTopics):
         default="", description="A scenario whose robot and planner settings are the defaults"
     )
     scenario_map: str = Field(default="", description="The simulator's `map`, if it has one")
-    robot: Robot = Robot()
-    planner: PlannerSettings = PlannerSettings()
+    robot: Robot = Field(default=Robot(), description="Size and limits, as `robot.<name>`")
+    planner: PlannerSettings = Field(
+        default=PlannerSettings(), description="Behaviour and time-outs, as `planner.<name>`"
+    )
 
 
 class SimulatorSettings(Settings):
-    scenario: str = _topic("warehouse", "A bundled scenario's name, or a scenario file")
+    scenario: str = _name("warehouse", "A bundled scenario's name, or a scenario file")
     map: str = Field(default="", description="A map_server map to fill with people instead")
     seed: int = Field(default=0, ge=0, description="The same seed gives the same crowd")
     people_type: Literal["cloud", "pose_array", "people"] = Field(

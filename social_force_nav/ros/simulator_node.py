@@ -50,6 +50,8 @@ class PedestrianSimulator(BaseNode):
         rehearsal.scan()
         self._simulation = self._stage()
         episode = self._simulation.episode
+        if episode.perception == "laser":
+            self.get_logger().info("the scenario's perception needs the launch's perception:=laser")
         self._ticks, self._commanded, self._paused = 0, False, False
         self._rig = None if episode.robot is None else Rig(self, settings)
         self._display = SceneDisplay(self, episode.robot)
@@ -60,7 +62,9 @@ class PedestrianSimulator(BaseNode):
         self.every(GOAL_PERIOD, self._send_goal)
         self.create_service(SetBool, "~/pause", self._pause)
         self.create_service(Trigger, "~/reset", self._reset)
-        MatchingSubscription(self, "cmd_vel", (TWIST, TWIST_STAMPED), self._obey, TWIST)
+        # Planners match their type to the subscribers, among which another base must be alone.
+        usual = TWIST if settings.base else None
+        MatchingSubscription(self, "cmd_vel", (TWIST, TWIST_STAMPED), self._obey, usual)
         if settings.publish_clock:
             self._clock_topic = self.create_publisher(Clock, "/clock", RELIABLE)
             self._timer = self.every(self._wait, self._tick)

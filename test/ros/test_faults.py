@@ -185,6 +185,16 @@ def test_a_signal_ends_in_a_controlled_stop(keep, number):
     assert "Traceback" not in robot.planner.output
 
 
+def test_ctrl_c_while_it_compiles_ends_it_at_once(keep, monkeypatch, tmp_path):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    robot = keep(ScriptedRobot()).start_planner()
+    robot.wait_until(lambda: any(tmp_path.rglob("*.nbi")) and robot.says("starting"))
+    robot.planner.send_signal(signal.SIGINT)
+    assert robot.planner.wait() == 0
+    assert "Compiling" in robot.planner.output
+    assert "Traceback" not in robot.planner.output
+
+
 def test_a_source_that_never_starts_is_waited_for(keep):
     robot = keep(ScriptedRobot())
     robot.spoil["rear"] = None

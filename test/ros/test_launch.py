@@ -6,8 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import Process
+from harness import GLOBAL_TOPICS, Probe, Process
 from scripted_robot import ScriptedRobot
+
+# isort: split
+from nav_msgs.msg import Odometry
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -43,6 +46,18 @@ def test_the_example_fails_a_planner_that_drives_straight(launch_test, monkeypat
     test = launch_test(ROOT / "examples" / "planner_launch_test.py", f"executable:={straight}")
     assert test.wait() == 1
     assert "it touched people" in test.output
+
+
+def test_two_robots_share_a_network_on_the_wall_clock(keep):
+    probes = [keep(Probe(shares=GLOBAL_TOPICS)) for _ in range(2)]
+    odometry = [probe.listen(Odometry, "odom") for probe in probes]
+    hallway = ROOT / "examples" / "hallway.yaml"
+    for probe in probes:
+        arguments = [f"scenario:={hallway}", f"namespace:={probe.namespace}", "use_sim_time:=false"]
+        keep(launch("sim.launch.py", "rviz:=false", *arguments))
+    for probe, heard in zip(probes, odometry, strict=True):
+        probe.wait_until(lambda heard=heard: heard and heard[-1].pose.pose.position.x > 3)
+        assert heard[-1].child_frame_id == f"{probe.namespace[1:]}/base_link"
 
 
 def test_a_wrong_scenario_fails_the_launch(keep):
