@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +19,16 @@ from social_force_nav.formats.trajectory_writer import write_trajectories
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.loop import PlannerClass, run_episode
+from social_force_nav.sim.mission import Trip
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.report.output import check_destination
 from social_force_nav.sim.scenario import Location, Scenario, load_scenario
-from social_force_nav.sim.scenario_file import RobotEntry
+from social_force_nav.sim.scenario_file import RobotEntry, ScenarioFile
 from social_force_nav.sim.simulation import Simulation
 from social_force_nav.sim.survey import FRAME_RATE, Observer, Outcome, Survey
 from social_force_nav.world.files import blaming
 
-USUAL_DURATION = 120.0  # s
+USUAL_DURATION, LONGEST_EVACUATION = 120.0, 1200.0  # s
 DAWDLING = 3.0  # times as long as the robot would need alone at full speed
 
 
@@ -48,40 +50,39 @@ def stage(scenario: Scenario, seed: int = 0) -> Episode:
             robots=People(trip.start[:2], radii=robot.radius) if trip and robot else None,
             seed=seed,
         )
-    usual = USUAL_DURATION + (file.evacuation.time if file.evacuation else 0.0)
-    episode = Episode(
-        scenario.name, scenario.world, population, time_limit=file.duration or usual, seed=seed
-    )
+    episode = Episode(scenario.name, scenario.world, population, seed=seed)
+    episode.time_limit = file.duration or _usual_duration(file, trip)
     if trip is None or robot is None:
-        episode.until = (
-            None if file.duration and not file.evacuation else lambda: population.finished
-        )
-        return episode
-    episode.robot = robot.base
-    episode.start, episode.goal, episode.goal_yaw = trip.start, trip.goal, trip.goal_yaw
-    episode.time_limit = file.duration or max(
-        usual, round(DAWDLING * trip.length / robot.max_speed)
+        ends_early = file.evacuation is not None or file.duration is None
+        return replace(episode, until=lambda: ends_early and population.finished)
+    return replace(
+        episode,
+        robot=robot.base,
+        start=trip.start,
+        goal=trip.goal,
+        goal_yaw=trip.goal_yaw,
+        tolerance=robot.tolerance,
+        latency=robot.latency,
+        laser=robot.laser,
+        perception=robot.perception,
+        detector=robot.detector,
+        planner_options=planner_options(robot, file.passing_side),
+        people_react=any(role.attitude != "ignores" for role in file.people),
     )
-    episode.tolerance, episode.latency = robot.tolerance, robot.latency
-    episode.laser, episode.perception, episode.detector = (
-        robot.laser,
-        robot.perception,
-        robot.detector,
-    )
-    episode.planner_options = _planner_options(robot, file.passing_side)
-    episode.people_react = any(role.attitude != "ignores" for role in file.people)
-    return episode
 
 
-def _planner_options(robot: RobotEntry, passing_side: str) -> dict[str, Any]:
+def _usual_duration(file: ScenarioFile, trip: Trip | None) -> float:
+    if trip and file.robot:
+        return max(USUAL_DURATION, round(DAWDLING * trip.length / file.robot.max_speed))
+    return file.evacuation.time + LONGEST_EVACUATION if file.evacuation else USUAL_DURATION
+
+
+def planner_options(robot: RobotEntry, passing_side: str) -> dict[str, Any]:
     """Only what differs from the defaults, since a user's planner need not take the rest."""
     settings = {} if passing_side == "right" else {"passing_side": passing_side}
     settings |= robot.planner.model_dump(exclude_unset=True) if robot.planner else {}
-    options = {
-        "mode": robot.mode,
-        "settings": settings and PlannerSettings.model_validate(settings),
-    }
-    return {name: value for name, value in options.items() if value}
+    options: dict[str, Any] = {"mode": robot.mode} if robot.mode else {}
+    return options | ({"settings": PlannerSettings.model_validate(settings)} if settings else {})
 
 
 def run_scenario(
@@ -119,10 +120,9 @@ def run_scenario(
     with ExitStack() as files:
         observers: list[Observer] = [peaks] if peaks else []
         if trajectories:
-            observers.append(
-                files.enter_context(write_trajectories(Path(trajectories), FRAME_RATE))
-            )
-        survey = Survey(scenario.file, observers)
+            writer = write_trajectories(Path(trajectories), FRAME_RATE)
+            observers.append(files.enter_context(writer))
+        survey = Survey(scenario.file, population, observers)
         survey.add(0.0, population.people)
 
         def watch(simulation: Simulation) -> None:
@@ -133,7 +133,7 @@ def run_scenario(
         planner = planner or (social_force_nav.Planner if episode.robot else object)
         metrics = run_episode(episode, planner, recording=recording, progress=watch)
 
-    crowd = survey.result(population)
+    crowd = survey.result()
     if peaks and density_map:
         from social_force_nav.sim.density_map import save_density_map
 

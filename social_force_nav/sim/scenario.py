@@ -66,7 +66,7 @@ def load_scenario(
     notes: list[str] = []
     with blaming(path):
         entries = {} if path.suffix.lower() == ".xml" else parse_yaml(path)
-    if "image" in entries and "version" not in entries and map_path is None:
+    if entries.keys() & {"image", "resolution"} and "version" not in entries and map_path is None:
         return _filled_map(path, people)
     with blaming(path):
         if people is not None:

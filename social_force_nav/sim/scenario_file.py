@@ -140,7 +140,7 @@ class ScenarioFile(Script):
         default=None,
         gt=0,
         le=MAX_SECONDS,
-        description="Time limit (s); if not set, 120 s after any alarm, or more for a long drive",
+        description="Time limit (s); if not set 120, or more for a long drive or an evacuation",
     )
     model: Literal[tuple(MODELS)] = Field(  # type: ignore[valid-type]
         default=DEFAULT_MODEL, description="The force model that people walk by"

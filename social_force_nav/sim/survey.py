@@ -19,34 +19,40 @@ class Observer(Protocol):
 class Survey:
     """Shows the people to its own instruments and to further observers, at a steady rate."""
 
-    def __init__(self, file: ScenarioFile, observers: list[Observer]) -> None:
-        self._evacuation = file.evacuation
+    def __init__(
+        self, file: ScenarioFile, population: Population, observers: list[Observer]
+    ) -> None:
+        self._evacuation, self._population = file.evacuation, population
         self._lines = {name: LineFlow(ends) for name, ends in file.measure.lines.items()}
         self._areas = {name: AreaDensity(area) for name, area in file.measure.areas.items()}
         self._observers: list[Observer] = [*self._lines.values(), *self._areas.values(), *observers]
         self._frames = 0
+        self._count: dict[str, Any] = {}
 
     def add(self, time: float, people: People) -> None:
+        # Counted now, since the judge lets people walk on after the end.
+        self._count = self._count_heads(people)
         if time * FRAME_RATE >= self._frames - 1e-6:
             self._frames += 1
             for observer in self._observers:
                 observer.add(time, people)
 
-    def result(self, population: Population) -> dict[str, Any]:
-        exits, evacuation = population.exits, None
-        if self._evacuation is not None:
-            time = max(round(exits.last_departure - self._evacuation.time, 3), 0.0)
-            evacuation = {
-                "time": time if population.finished else None,
-                "remaining": len(population.crowd),
-            }
-        return {
-            "present": len(population.people),
-            "exits": dict(sorted(exits.departures.items())),
-            "evacuation": evacuation,
+    def result(self) -> dict[str, Any]:
+        return self._count | {
             "lines": {name: line.result() for name, line in self._lines.items()},
             "areas": {name: area.result() for name, area in self._areas.items()},
         }
+
+    def _count_heads(self, people: People) -> dict[str, Any]:
+        exits, evacuation = self._population.exits, None
+        if self._evacuation is not None:
+            time = max(round(exits.last_departure - self._evacuation.time, 3), 0.0)
+            evacuation = {
+                "time": time if self._population.finished else None,
+                "remaining": len(self._population.crowd),
+            }
+        departures = dict(sorted(exits.departures.items()))
+        return {"present": len(people), "exits": departures, "evacuation": evacuation}
 
 
 @dataclass(frozen=True)

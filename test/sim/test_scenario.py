@@ -44,37 +44,79 @@ def floor_plan(tmp_path):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        ("people: [{}, {start: [4.2, 4]}]", "people[1].start (4.2, 4.0) is inside a wall; the nearest free point is (3."),
-        ("people: [{start: [1, 1], goal: [3.98, 4]}]", "people[0].goal (3.98, 4.0) is too near a wall"),
-        ("people: [{start: [1, 1], route: [[2, 2], [12, 4]]}]", "people[0].route[1] (12.0, 4.0) is walled off"),
-        ("people: [{start: [1, 1], goal: [11, 1, 15, 7]}]", "goal from (11.0, 1.0) to (15.0, 7.0) is walled off"),
+        (
+            "people: [{}, {start: [4.2, 4]}]",
+            "people[1].start (4.2, 4.0) is inside a wall; the nearest free point is (3.",
+        ),
+        (
+            "people: [{start: [1, 1], goal: [3.98, 4]}]",
+            "people[0].goal (3.98, 4.0) is too near a wall",
+        ),
+        (
+            "people: [{start: [1, 1], route: [[2, 2], [12, 4]]}]",
+            "people[0].route[1] (12.0, 4.0) is walled off",
+        ),
+        (
+            "people: [{start: [1, 1], goal: [11, 1, 15, 7]}]",
+            "goal from (11.0, 1.0) to (15.0, 7.0) is walled off",
+        ),
         ("people: [{count: 900, start: [0, 0, 9, 8]}]", "people[0].count is 900, but only "),
         ("people: [{count: 900, start: [1, 1]}]", "people[0].count is 900, but only "),
         ("people: [{count: 1e9}]", "people[0].count is 1e9, but must be"),
-        ("people: [{count: 150000}, {count: 150000}]", "add up to 300,000, but the limit is 200,000"),
-        ("people: [{start: [0, 0, 1, 0.2], rate: 1}]", "people[0].start from (0.0, 0.0) to (1.0, 0.2) is too near"),
+        (
+            "people: [{count: 150000}, {count: 150000}]",
+            "add up to 300,000, but the limit is 200,000",
+        ),
+        (
+            "people: [{start: [0, 0, 1, 0.2], rate: 1}]",
+            "people[0].start from (0.0, 0.0) to (1.0, 0.2) is too near",
+        ),
         ("people: [{start: [0, 0, 1, 0.7], rate: 1, group: 9}]", "people[0].group is 9, but"),
         ("people: [{gaol: [1, 1]}]", "people[0].gaol is not a known key; did you mean goal?"),
-        ("people: [{goal: {at: [1, 1], wiat: 2}}]", "people[0].goal.wiat is not a known key; did you mean wait?"),
-        ("places: {Dock: [1, 1]}\npeople: [{goal: dokc}]", "people[0].goal is dokc, but places has no such name; did you mean dock?"),
+        (
+            "people: [{goal: {at: [1, 1], wiat: 2}}]",
+            "people[0].goal.wiat is not a known key; did you mean wait?",
+        ),
+        (
+            "places: {Dock: [1, 1]}\npeople: [{goal: dokc}]",
+            "people[0].goal is dokc, but places has no such name; did you mean dock?",
+        ),
         ("people: [{goal: [[1, 1], [2, 2]]}]", "people[0].goal: [[1, 1], [2, 2]] is not a point"),
         ("people: [{start: [1, 1, 90]}]", "the heading is 90, but must be in radians"),
         ("people: [{goal: [1, 1], wander: anywhere}]", "goal and wander exclude each other"),
         ("people: [{wait: [5, 1]}]", "people[0].wait: [5, 1] is not a number from 0"),
         ("people: [{attitude: rude}]", "people[0].attitude is rude, but must be 'normal', "),
-        ("places: {q: {at: [1, 1], queue: [2, 1]}}\npeople: [{goal: q}]", "people[0].goal is a queue"),
-        ("places: {e: {at: [1, 1], exit: true}}\npeople: [{route: [e, [2, 2]]}]", "route[0] is an exit"),
-        ("places: {e: {at: [12, 1], exit: true}}\npeople: [{start: [1, 1]}]\nevacuation: {}", "people[0] can reach no exit"),
+        (
+            "places: {q: {at: [1, 1], queue: [2, 1]}}\npeople: [{goal: q}]",
+            "people[0].goal is a queue",
+        ),
+        (
+            "places: {e: {at: [1, 1], exit: true}}\npeople: [{route: [e, [2, 2]]}]",
+            "route[0] is an exit",
+        ),
+        (
+            "places: {e: {at: [12, 1], exit: true}}\npeople: [{start: [1, 1]}]\nevacuation: {}",
+            "people[0] can reach no exit",
+        ),
         ("people: [{exit: e}]", "people[0].exit is e, but no such place is an exit"),
         ("robot: {start: [1, 1], goal: [12, 4]}", "robot.goal (12.0, 4.0) is walled off"),
-        ("robot: {start: [1, 1, 0], footprint: [[2, 0], [-1.1, 0.4], [-1.1, -0.4]]}", "robot.start (1.0, 1.0) has it touch a wall"),
-        ("robot: {start: [1, 1]}\npeople: [{start: [1.2, 1]}]", "robot.start (1.0, 1.0) is where a person starts"),
+        (
+            "robot: {start: [1, 1, 0], footprint: [[2, 0], [-1.1, 0.4], [-1.1, -0.4]]}",
+            "robot.start (1.0, 1.0) has it touch a wall",
+        ),
+        (
+            "robot: {start: [1, 1]}\npeople: [{start: [1.2, 1]}]",
+            "robot.start (1.0, 1.0) is where a person starts",
+        ),
         ("robot: {radius: 4.5}", "robot.start"),
-        ("robot: {planner: {horizn: 3}}", "robot.planner.horizn is not a known key; did you mean horizon?"),
+        (
+            "robot: {planner: {horizn: 3}}",
+            "robot.planner.horizn is not a known key; did you mean horizon?",
+        ),
         ("measure: {areas: {a: [1, 1]}}", "measure.areas.a: (1.0, 1.0) has no area"),
         ("recordings: [{file: gone.txt}]", "gone.txt: there is no such file"),
     ],
-)  # fmt: skip
+)
 def test_a_wrong_file_gets_one_message(write, lines, message):
     with pytest.raises(ValueError, match=f"^[^\n]*hall.yaml: .*{re.escape(message)}[^\n]*$"):
         stage(load_scenario(write(ROOMS, lines)))

@@ -61,9 +61,8 @@ class Attitudes:
         orders.goals[rows[curious]] = centres[curious]
         orders.speeds[rows[curious & (gaps < CURIOUS_GAP)]] = 0.0
 
-        courses = np.where(
-            self._courses[nearest].any(axis=1)[:, None], self._courses[nearest], away
-        )
+        courses = self._courses[nearest]
+        courses = np.where(courses.any(axis=1, keepdims=True), courses, away)
         posts = centres + courses * (robots.radii[nearest] + BLOCKING_GAP)[:, None]
         self._redirect(now, orders, rows[attitudes == "blocks"], posts[attitudes == "blocks"])
 

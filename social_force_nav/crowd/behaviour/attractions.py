@@ -16,7 +16,8 @@ from social_force_nav.crowd.behaviour.walkers import (
 )
 
 GLANCE_INTERVAL = 0.5  # s
-VIEWING_DISTANCE = 1.2  # m; and this much more for each root of the number who look on:
+# Onlookers stand this far off, and farther with the square root of their number.
+VIEWING_DISTANCE = 1.2  # m
 VIEWING_PER_ROOT = 0.15  # m
 
 
@@ -45,15 +46,7 @@ class Attractions:
         points = np.concatenate([self._fixed, now.positions[stars]])
         if now.time >= self._next_glance and len(keys):
             self._next_glance = now.time + GLANCE_INTERVAL - now.elapsed / 2
-            owners = np.concatenate([self._owners, keys[fixed:] + len(self._of_places)])
-            chances = np.append(self._of_places[self._owners], self._of_roles[walkers.role[stars]])
-            rows, beacons = self._sightings(now, points, owners)
-            walkers.considered[rows] = owners[beacons]
-            won = walkers.chance(rows) < chances[beacons]
-            rows, owners_won = rows[won], owners[beacons[won]]
-            first, end = np.searchsorted(owners, [owners_won, owners_won + 1])
-            chosen = first + (walkers.chance(rows) * (end - first)).astype(int)
-            self._attention.hold(rows, keys[chosen], now.time)
+            self._glance(now, keys, points, stars)
 
         rows = np.flatnonzero(walkers.focus >= 0)
         gone = ~np.isin(walkers.focus[rows], keys)
@@ -63,6 +56,19 @@ class Attractions:
         orders.goals[rows] = orders.looks[rows] = points[beacons]
         near = VIEWING_DISTANCE + VIEWING_PER_ROOT * np.sqrt(np.bincount(beacons)[beacons])
         orders.speeds[rows[lengths(points[beacons] - now.positions[rows]) < near]] = 0.0
+
+    def _glance(self, now: Moment, keys: Rows, points: NDArray[np.float64], stars: Rows) -> None:
+        """Let passers-by make up their minds. `stars` are the rows of the people who attract."""
+        walkers, fixed = self._walkers, len(self._fixed)
+        owners = np.concatenate([self._owners, keys[fixed:] + len(self._of_places)])
+        chances = np.append(self._of_places[self._owners], self._of_roles[walkers.role[stars]])
+        rows, beacons = self._sightings(now, points, owners)
+        walkers.considered[rows] = owners[beacons]
+        won = walkers.chance(rows) < chances[beacons]
+        rows, owners_won = rows[won], owners[beacons[won]]
+        first, end = np.searchsorted(owners, [owners_won, owners_won + 1])
+        chosen = first + (walkers.chance(rows) * (end - first)).astype(int)
+        self._attention.hold(rows, keys[chosen], now.time)
 
     def _sightings(
         self, now: Moment, points: NDArray[np.float64], owners: Rows

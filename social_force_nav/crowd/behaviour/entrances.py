@@ -36,8 +36,8 @@ class Entrances:
             largest = np.array(self._roles[index].group[1:], np.intp)
             if not len(self._place(index, largest, np.empty((0, 2)), None).sizes):
                 raise ValueError(
-                    f"people[{index}].group is {largest[0]}, but so many do not fit at their start, "
-                    f"{self._starts[index].area}; give them more room"
+                    f"people[{index}].group is {largest[0]}, but so many do not fit at their "
+                    f"start, {self._starts[index].area}; give them more room"
                 )
 
     @property

@@ -12,7 +12,7 @@ from social_force_nav.crowd.behaviour.walkers import lengths
 from social_force_nav.datatypes.people import People
 
 TIGHT_GAP, EASY_GAP = 0.01, 0.25  # m between bodies
-FEW, DARTS = 20, 400
+FEW, DARTS = 20, 400  # so many discs at most are placed one by one, from so many tries
 ROBOT_BERTH = 1.2  # m; nobody appears nearer to a robot, which could not stop for them
 
 
@@ -61,8 +61,9 @@ class Room:
 
     def _throw(self, count: int, random: np.random.Generator) -> NDArray[np.float64]:
         """One by one, which finds the nooks that a lattice misses."""
-        darts = random.uniform(*self._area.bounds, (DARTS, 2))
-        darts, centres = self._free(darts[self._area.contains(darts)]), []
+        darts = random.uniform(self._area.bounds[0], self._area.bounds[1], (DARTS, 2))
+        darts = self._free(darts[self._area.contains(darts)])
+        centres: list[NDArray[np.float64]] = []
         while len(darts) and len(centres) < min(count, FEW):
             centres.append(darts[0])
             darts = darts[lengths(darts - darts[0]) >= 2 * self._radius + EASY_GAP]

@@ -20,8 +20,9 @@ from social_force_nav.crowd.behaviour.walkers import (
 HOLD = 0.2  # m from their goal within which people stand
 NEAR = 0.6  # m; who arrives from farther off stays there, rather than walk on to the very spot
 STRAGGLE = 1.0  # m that the others may be behind when their party arrives
-PATIENCE = 2.0  # s without headway, after which they stand where they are,
-SETTLING_DISTANCE = 1.5  # m; if their spot, which someone or a robot may have taken, is this near
+# A person or a robot may have taken their spot. Held up for so long, so near it, they stay put.
+PATIENCE = 2.0  # s
+SETTLING_DISTANCE = 1.5  # m
 NO_HEADWAY = 0.3  # of their pace
 
 

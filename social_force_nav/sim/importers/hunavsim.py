@@ -98,6 +98,8 @@ def import_hunavsim(
             f"{name}.{key}": stop_at(at.x, at.y, agent.goal_radius) for key, at in goals.items()
         }
         roles.append((name, agent.group_id, _role(name, agent)))
+        if agent.behavior.type == "impassive":
+            unused.append("the difference between impassive and regular")
         unused += [key for key in agent.unused() if key not in goals]
         unused += agent.init_pose.unused("init_pose.") + agent.behavior.unused("behavior.")
         unused += [key for goal in goals.values() for key in goal.unused("a goal's ")]

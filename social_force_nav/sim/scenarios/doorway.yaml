@@ -14,12 +14,12 @@ world:
     - [11.5, 7.2, 13.5, 8.2]
 
 places:
-  west_room: [1, 1, 6, 7]
-  east_room: [12, 1, 17, 7]
+  west: [1, 1, 6, 7]
+  east: [12, 1, 17, 7]
 
 people:
-  - {count: 3, start: west_room, route: [east_room, west_room], loop: true, wait: [4, 14], delay: [0, 8]}
-  - {count: 4, start: east_room, route: [west_room, east_room], loop: true, wait: [4, 14], delay: [0, 8]}
+  - {count: 3, start: west, route: [east, west], loop: true, wait: [4, 14], delay: [0, 8]}
+  - {count: 4, start: east, route: [west, east], loop: true, wait: [4, 14], delay: [0, 8]}
 
 robot:
   start: [2, 2, 0]

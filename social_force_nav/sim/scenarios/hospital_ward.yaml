@@ -58,7 +58,8 @@ places:
 
 people:
   # Nurses
-  - {count: 5, start: corridor, wander: [station, north_rooms, south_rooms], wait: [4, 12], speed: [1.3, 1.6]}
+  - {count: 5, start: corridor, wander: [station, north_rooms, south_rooms], wait: [4, 12],
+     speed: [1.3, 1.6]}
   - {start: [9, 3.3, 1.57]}
   # The doctors' round
   - {group: 3, start: [21, 10.2], wander: north_rooms, wait: [10, 20], speed: 1.1}

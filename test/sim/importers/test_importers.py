@@ -36,7 +36,11 @@ HUNAVSIM = """hunav_loader:
       cyclic_goals: true
       goals: [g0, 1]
       g0: {x: 3, y: 4, h: 1.25}
-    bob: {group_id: 7, behavior: {type: Curious, duration: 9, vel: 1}, init_pose: {x: 9, y: 9}, goals: [1]}
+    bob:
+      group_id: 7
+      behavior: {type: Curious, duration: 9, vel: 1}
+      init_pose: {x: 9, y: 9}
+      goals: [1]
     cat: {group_id: 7, init_pose: {x: 9, y: 8}, goals: [1]}
     dan: {init_pose: {x: 0, y: 0}}
 """
@@ -97,17 +101,26 @@ def test_a_hunavsim_file_keeps_its_meaning(load):
     ("text", "message"),
     [
         (PEDSIM.replace('x="8"', 'x="8,5"'), "line 4, <waypoint>: x is 8,5, but must be a number"),
-        (PEDSIM.replace('<addqueue id="till', '<addqueue id="til'), "called til; did you mean till?"),
+        (
+            PEDSIM.replace('<addqueue id="till', '<addqueue id="til'),
+            "called til; did you mean till?",
+        ),
         (PEDSIM.replace('id="dock" x', 'id="out" x'), "line 6, <waypoint>: the id out is taken"),
         (PEDSIM.replace("</source>", ""), "not valid XML"),
         ("<launch/>", "begins with <scenario>"),
         ("<scenario>" + "<a>" * 99, "limit of 32 levels"),
         ('<!DOCTYPE s [<!ENTITY e "x">]><scenario/>', "declares the entity e"),
-        (HUNAVSIM.replace("behavior: 4", "behavior: 9"), "ann: behavior.type: 9 is not a behaviour"),
+        (
+            HUNAVSIM.replace("behavior: 4", "behavior: 9"),
+            "ann: behavior.type: 9 is not a behaviour",
+        ),
         (HUNAVSIM.replace("[g0, 1]", "[g1]"), "ann: goals lists g1, which has no x and y"),
-        (HUNAVSIM.replace("bob, cat]", "bop]"), "agents lists bop, which has no entry; did you mean bob?"),
+        (
+            HUNAVSIM.replace("bob, cat]", "bop]"),
+            "agents lists bop, which has no entry; did you mean bob?",
+        ),
     ],
-)  # fmt: skip
+)
 def test_faults_are_named_in_the_files_own_terms(load, text, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         load(text)
