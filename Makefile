@@ -22,6 +22,7 @@ setup: .venv/installed
 
 $(MADE):
 	$(PYTHON) -m venv --clear $(VENV_OPTIONS) .venv
+	"$(BIN)/python" -m pip install --quiet --upgrade pip
 	touch .venv/COLCON_IGNORE .venv/made-for-python $@
 
 .venv/installed: setup.py $(MADE)

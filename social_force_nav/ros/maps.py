@@ -6,7 +6,9 @@ import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from rclpy.task import Future
 
+from social_force_nav.datatypes.command import Status
 from social_force_nav.formats.messages import occupancy_from
+from social_force_nav.planning.watchdog import Halt
 from social_force_nav.ros.graph import LATCHED, published_types
 from social_force_nav.ros.grids import zone_outlines
 from social_force_nav.ros.node import OK, BaseNode
@@ -53,13 +55,15 @@ class Maps:
         self._node.report("the map", OK, "the map: in use")
         return True
 
-    def lack(self) -> str | None:
+    def lack(self) -> Halt | None:
         """Why the world is not complete."""
         for kind in sorted(self._expected - self._used):
             topic = self._node.resolve_topic_name(self._topics[kind])
-            if kind in self._heard:
-                return f"the grid on {topic} is not in use"
-            return f"nothing on {topic} yet; it must be published latched (transient local)"
+            if kind not in self._heard:
+                return Halt(Status.STALE_INPUT, f"nothing on {topic} yet; is it published latched?")
+            if self._building is None:
+                return Halt(Status.BAD_INPUT, f"the grid on {topic} is not in use")
+            return Halt(Status.WAITING, f"loading the grid on {topic}")
         return None
 
     def _expect(self) -> None:

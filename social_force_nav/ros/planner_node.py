@@ -119,7 +119,7 @@ class SocialPlanner(BaseNode):
         if self._maps.update():
             planner.set_world(self._maps.world)
         if lack := self._maps.lack():
-            return planner.brake(now, Status.STALE_INPUT, lack)
+            return planner.brake(now, *lack)
         if self._drive.fault:
             return planner.brake(now, Status.BAD_INPUT, self._drive.fault)
         frame = self._world_frame
