@@ -26,18 +26,16 @@ BOUNDS = {
     "wall_strength": (1.0, 8.0),
     "wall_reach": (0.05, 0.15),
     "time_gap": (0.2, 1.2),
-    "crowded_time_gap": (0.02, 1.0),
+    "crowded_time_gap": (0.2, 15.0),
     "crowding_range": (1.0, 3.0),
+    "urging": (0.2, 0.9),
     "headway_credit": (0.02, 0.5),
-    "lane_cost": (0.2, 5.0),
+    "lane_cost": (0.5, 10.0),
     "creep": (0.1, 0.5),
-    "side_bias": (0.05, 0.6),
-    "swerve": (0.3, 1.5),
-    "shuffle": (0.3, 4.0),
 }
 SPEED_TOLERANCE, FLOW_TOLERANCE = 0.12, 0.15  # m/s, and a share
-SPREAD = 0.13  # of the samples, in the logarithm of each parameter
-DAMPING = 0.5
+SPREAD = 0.17  # of the samples, in the logarithm of each parameter
+DAMPING = 0.25
 FIRST_SEED = 1000  # `validate` uses the low ones
 
 

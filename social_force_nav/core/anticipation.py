@@ -23,6 +23,7 @@ TURNING_TIME = 0.25  # s
 FASTEST_TURN = 4.0  # rad/s
 SHARPEST_CURVE = 3.0  # m/s²
 STOPPING_TIME = 0.15  # s; nobody closes a gap faster than in this time
+COMPANY_DENSITY = 0.3  # 1/m² ahead, from which people walk at their pace in company
 GROUP_PACE = 0.6  # the share of their speed that members add per metre behind the centre
 SLOWEST_PACE, FASTEST_PACE = 0.35, 1.15
 
@@ -40,11 +41,13 @@ class Oncomer(NamedTuple):
 
 
 class Outlook(NamedTuple):
-    push_x: float
-    push_y: float
+    push_ahead: float  # along the way
+    push_left: float
+    room: float  # between the walls to either side
     swerve: float  # to the left
     headway: float  # the gap to whoever is most in the way
     crowding: float  # people ahead, per m²
+    following: float  # and behind
     gap: float  # to the nearest body
 
 
@@ -74,7 +77,7 @@ def _one_if(condition: np.bool_) -> np.float32:
 def _swerve_from(
     other: Oncomer, speed: np.float32, room: tuple[np.float32, np.float32], law: Record
 ) -> np.float32:
-    """From 1 (to the left) to -1: the more, the nearer the other and the surer the collision."""
+    """To the left: the more, the nearer and faster the other, and the surer the collision."""
     closing = max(speed - other.along, HAIR)
     miss = other.left + other.across * min(other.ahead / closing, FORESIGHT)
     stands = _one_if(abs(other.along) + abs(other.across) < STANDING)
@@ -85,7 +88,11 @@ def _swerve_from(
     side = np.copysign(ONE, custom - miss + stands * fits * FAR)
     lacking = min(max(ONE + side * miss / (other.touch + law.berth * other.weight), ZERO), ONE)
     nearness = max(ONE - other.gap / law.sight, ZERO) * _one_if(other.ahead > ZERO)
-    return side * other.weight * lacking * nearness * nearness * min(closing / speed, ONE)
+    dodge = side * lacking * min(closing / speed, ONE + ONE)
+    # Oncoming people on the walker's own side of the way draw them over to it, which sorts lanes.
+    wrong_side = _one_if(abs(other.left * law.passing_side - ONE) < ONE + HALF * other.touch)
+    keep_side = law.keep_side * law.passing_side * wrong_side * _one_if(other.along < -HALF * speed)
+    return other.weight * nearness * nearness * (dodge + keep_side)
 
 
 @inline
@@ -95,35 +102,46 @@ def look_around(
     way_x, way_y, speed = np.float32(wish.x), np.float32(wish.y), max(np.float32(wish.speed), HAIR)
     cos, sin = np.float32(walker.heading_x), np.float32(walker.heading_y)
     room = _room_beside(walker, wish, walls)
-    push_x = push_y = swerve = crowding = ZERO
+    push_ahead = push_left = swerve = crowding = following = ZERO
     # Minima over whole millimetres, since those over floats do not vectorise.
     headway = nearest = np.int32(FAR * MILLIMETRES)
     for place in range(count):
         x, y, touch = -nearby.dx[place], -nearby.dy[place], nearby.touch[place]
         weight, distance = nearby.weight[place], np.sqrt(x * x + y * y)
         ahead, left = x * way_x + y * way_y, y * way_x - x * way_y
+        along = nearby.intent_x[place] * way_x + nearby.intent_y[place] * way_y
+        across = nearby.intent_y[place] * way_x - nearby.intent_x[place] * way_y
+        # Where ways merge, each has the other ahead. Whoever leads on their mean way goes first.
+        pace = np.sqrt(along * along + across * across)
+        leads = _one_if((ahead * (pace + along) + left * across < ZERO) & (along > -HALF * pace))
         gap, inverse = max(distance - touch, DEEPEST), ONE / distance
-        seen = ONE + (law.unseen_weight - ONE) * HALF * (ONE - ahead * inverse)
+        seen = ONE + (law.unseen_weight - ONE) * HALF * (
+            ONE - ahead * inverse * (ONE - leads * _one_if(ahead > ZERO))
+        )
         size = weight * seen * repulsion(gap, law.strength, law.reach) * inverse
-        push_x -= size * x
-        push_y -= size * y
+        # Oncoming people are slid past, so they push only sideways.
+        push_ahead -= size * ahead * _one_if(along > -HALF * pace - HAIR)
+        push_left -= size * left
 
-        crowding += max(ONE - distance / law.crowding_range, ZERO) * max(ahead * inverse, ZERO)
+        closeness = max(ONE - distance / law.crowding_range, ZERO) * inverse
+        crowding += closeness * max(ahead, ZERO)
+        following += closeness * max(-ahead, ZERO)
         off_line, behind = (y * cos - x * sin) / touch, _one_if(x * cos + y * sin <= ZERO)
-        in_the_way = gap + law.lane_cost * off_line * off_line + behind * FAR
+        in_the_way = gap + law.lane_cost * off_line * off_line + (behind + leads) * FAR
         headway = min(headway, np.int32(min(in_the_way, FAR) * MILLIMETRES))
         nearest = min(nearest, np.int32(gap * MILLIMETRES))
 
-        along = nearby.intent_x[place] * way_x + nearby.intent_y[place] * way_y
-        across = nearby.intent_y[place] * way_x - nearby.intent_x[place] * way_y
         other = Oncomer(ahead, left, along, across, gap, touch, weight)
-        swerve += _swerve_from(other, speed, room, law)
+        swerve += (ONE - leads) * _swerve_from(other, speed, room, law)
+    per_area = 3.0 / law.crowding_range**2  # the weights integrate to its inverse
     return Outlook(
-        np.float64(push_x),
-        np.float64(push_y),
+        np.float64(push_ahead),
+        np.float64(push_left),
+        np.float64(room[0] + room[1]),
         law.swerve * np.float64(swerve),
         headway / np.float64(MILLIMETRES),
-        3.0 * crowding / law.crowding_range**2,  # the weights integrate to range² / 3
+        crowding * per_area,
+        following * per_area,
         nearest / np.float64(MILLIMETRES),
     )
 
@@ -139,40 +157,35 @@ def keep_pace(wish: Wish, centre_x: float, centre_y: float, law: Record) -> tupl
 
 @inline
 def safe_speed(wish: Wish, outlook: Outlook, law: Record) -> float:
-    """The speed that keeps a time gap, which is longer in a crowd."""
-    time_gap = law.time_gap + law.crowded_time_gap * outlook.crowding
-    return min(wish.speed, max((outlook.headway + law.headway_credit) / time_gap, law.creep))
+    """The speed that keeps a time gap, which a crowd ahead lengthens and one behind shortens."""
+    crowding = max(outlook.crowding - law.urging * outlook.following, 0.0)
+    time_gap = law.time_gap + law.crowded_time_gap * crowding * crowding
+    pace = 1.0 - law.company * min(outlook.crowding / COMPANY_DENSITY, 1.0)
+    return min(pace * wish.speed, max((outlook.headway + law.headway_credit) / time_gap, law.creep))
 
 
 @inline
 def walk_anticipating(
-    walker: Record,
-    wish: Wish,
-    swerve: float,
-    push_x: float,
-    push_y: float,
-    law: Record,
-    duration: float,
+    walker: Record, wish: Wish, swerve: float, push_left: float, law: Record, duration: float
 ) -> None:
-    """Turn and shuffle as the swerve says. Pushes can halt the walker, but not drive them back."""
-    forward, sideways = rotate(walker.vx, walker.vy, walker.heading_x, -walker.heading_y)
-    push_forward, push_sideways = rotate(push_x, push_y, walker.heading_x, -walker.heading_y)
+    """Turn and shuffle as the swerve says."""
     swerve = clamp(swerve, -WIDEST_SWERVE, WIDEST_SWERVE)
     scale = 1.0 / math.sqrt(1.0 + swerve * swerve)
     way_x, way_y = rotate(wish.x, wish.y, scale, swerve * scale)
+    cos, sin = walker.heading_x, walker.heading_y
+    stride = wish.speed * max(way_x * cos + way_y * sin, 0.0)
+    shuffle = law.sideways_time * (push_left + law.shuffle * swerve)
+    desired_x, desired_y = stride * cos - shuffle * wish.y, stride * sin + shuffle * wish.x
+    ceiling = FASTEST_PACE * walker.speed
+    scale = ceiling / max(length(desired_x, desired_y), ceiling)
+    to_forward, to_sideways = rotate(scale * desired_x, scale * desired_y, cos, -sin)
 
-    facing = max(way_x * walker.heading_x + way_y * walker.heading_y, 0.0)
-    # Those who want to go slowly push on as firmly as anybody, or a narrow door would stop them.
-    held_back = law.relaxation_time * push_forward * min(walker.speed / law.firm_speed, 1.0)
-    desired = clamp(wish.speed * facing + held_back, 0.0, walker.speed * FASTEST_PACE)
-    braking = (desired - forward) / BRAKING_TIME
-    forward += (
-        min(driving(desired, forward, law), braking if desired < forward else math.inf) * duration
-    )
-    shuffle = law.shuffle * swerve * min(walker.speed / law.firm_speed, 1.0)
-    sideways = (sideways + (push_sideways + shuffle) * duration) / (
-        1.0 + duration / law.sideways_time
-    )
+    forward, sideways = rotate(walker.vx, walker.vy, cos, -sin)
+    if to_forward > forward:
+        forward += driving(to_forward, forward, law) * duration
+    else:
+        forward += (to_forward - forward) * duration / BRAKING_TIME
+    sideways += (to_sideways - sideways) * duration / (law.sideways_time + duration)
 
     most = min(FASTEST_TURN, SHARPEST_CURVE / (abs(forward) + TINY))
     wanted = clamp(angle_to(walker, way_x, way_y) / TURNING_TIME, -most, most)

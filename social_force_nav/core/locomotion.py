@@ -36,9 +36,7 @@ def rest(walker: Record, distance: float) -> None:
 def make_wish(walker: Record, law: Record) -> None:
     """Towards the aim, slowing so as to stop on the goal; standing once there."""
     distance = length(walker.goal_x - walker.x, walker.goal_y - walker.y)
-    if walker.resting:
-        walker.resting = distance <= walker.slack
-    elif distance <= walker.tolerance:
+    if not walker.resting and distance <= walker.tolerance:
         rest(walker, distance)
     dx, dy = walker.aim_x - walker.x, walker.aim_y - walker.y
     to_aim = length(dx, dy)

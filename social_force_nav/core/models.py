@@ -12,7 +12,7 @@ from social_force_nav.core.anticipation import (
     safe_speed,
     walk_anticipating,
 )
-from social_force_nav.core.courtesy import negotiate
+from social_force_nav.core.courtesy import Spot, make_way, negotiate
 from social_force_nav.core.forces import cohesion
 from social_force_nav.core.geometry import clamp, length, rotate
 from social_force_nav.core.interactions import (
@@ -51,6 +51,8 @@ from social_force_nav.core.walls import Walls
 TIE_TIME = 0.3  # s exactly head-on, before stepping aside
 NUDGE = 0.3  # m/s²
 HARDEST_PUSH = 6.0  # m/s², with which calibrated people who overlap part
+CORNERING = 0.15  # the share of a wall's full push, against the way, that means a corner
+TIGHT = 1.0  # m of room between walls
 RESTLESS_AFTER = 2.0  # s held up, after which people cast about for another way
 
 
@@ -150,21 +152,26 @@ def _calibrated(
     walker, law, contact = scene.walkers[row], scene.laws[0], around.contact
     wish, swerve = keep_pace(wish, around.centre_x, around.centre_y, law)
     outlook = look_around(walker, wish, nearby, around.neighbours, scene.walls, law)
-    negotiate(walker, row, wish, scene.lists, scene.bodies, nearby, duration)
+    wall_ahead, wall_left = rotate(around.wall_x, around.wall_y, wish.x, -wish.y)
+    cornered = wall_ahead < -CORNERING * law.wall_strength
+    spot = Spot(cornered, cornered or outlook.room < TIGHT)
+    negotiate(walker, row, spot, scene.lists, scene.bodies, nearby, duration)
 
     if wish.speed and not walker.yielding:
         walker.intent_x, walker.intent_y = wish.speed * wish.x, wish.speed * wish.y
         swerve += outlook.swerve + clamp(walker.blocked - RESTLESS_AFTER, 0.0, 2.0) * walker.sway
-        push_x = outlook.push_x + around.wall_x + around.pull_x - around.sway * wish.y
-        push_y = outlook.push_y + around.wall_y + around.pull_y + around.sway * wish.x
-        wish = Wish(wish.x, wish.y, safe_speed(wish, outlook, law))
-        walk_anticipating(walker, wish, swerve, push_x, push_y, law, duration)
+        # Walls only steer. If they held people back, slow walkers would stop at a narrow door.
+        pull_ahead, pull_left = rotate(around.pull_x, around.pull_y, wish.x, -wish.y)
+        push_ahead = outlook.push_ahead + pull_ahead
+        push_left = outlook.push_left + pull_left + wall_left + around.sway
+        speed = max(safe_speed(wish, outlook, law) + law.relaxation_time * push_ahead, 0.0)
+        walk_anticipating(walker, Wish(wish.x, wish.y, speed), swerve, push_left, law, duration)
     else:  # they stand, whoever is near, or shuffle out of the way without turning
+        vx, vy, braking = 0.0, 0.0, duration * law.relaxation_rate
         if walker.yielding:
-            walker.intent_x, walker.intent_y = walker.yield_x, walker.yield_y
-        braking = duration / (BRAKING_TIME if walker.yielding else law.relaxation_time)
-        walker.vx += (walker.intent_x - walker.vx) * braking
-        walker.vy += (walker.intent_y - walker.vy) * braking
+            (vx, vy), braking = make_way(walker), duration / BRAKING_TIME
+        walker.vx += (vx - walker.vx) * braking
+        walker.vy += (vy - walker.vy) * braking
         walker.turn_rate = 0.0
 
     if outlook.gap <= 0.0:

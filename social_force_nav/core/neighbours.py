@@ -16,7 +16,7 @@ APART = 1e-3  # m; two people on one spot are taken to be this far apart
 class Cells(NamedTuple):
     """People sorted by square cell. Cell numbers wrap round, so the ground has no bounds."""
 
-    firsts: Ints  # per cell, and one more: its first entry; the cells number a power of two
+    firsts: Ints  # per cell (a power of two of them), and the first three again: its first entry
     rows: Ints  # per entry
     discs: Floats2D  # per entry: x, y, radius
     homes: Ints  # per person: their cell
@@ -42,7 +42,7 @@ def sort_into_cells(walkers: Walkers, cells: Cells, reach: float) -> int:
     for row in range(len(walkers)):
         walker = walkers[row]
         left, right, radius = min(left, walker.x), max(right, walker.x), max(radius, walker.radius)
-    count, size = len(cells.firsts) - 1, reach + 2.0 * radius
+    count, size = len(cells.firsts) - 3, reach + 2.0 * radius
     line = min(int((right - left) / size) + 3, count // 4 - 1)
     for cell in range(count + 1):
         cells.firsts[cell] = 0
@@ -61,6 +61,8 @@ def sort_into_cells(walkers: Walkers, cells: Cells, reach: float) -> int:
         cells.discs[entry, 0], cells.discs[entry, 1] = walker.x, walker.y
         cells.discs[entry, 2] = walker.radius
         walker.listed_x, walker.listed_y = walker.x, walker.y
+    for cell in range(1, 3):
+        cells.firsts[count + cell] = len(walkers) + cells.firsts[cell]
     return line
 
 
@@ -69,13 +71,14 @@ def list_neighbours(
     first: int, end: int, walkers: Walkers, cells: Cells, line: int, reach: float, lists: Ints2D
 ) -> int:
     """List all within a gap of `reach`. Returns the longest list, which must leave a place free."""
-    longest, last_place, mask = 0, lists.shape[1] - 1, len(cells.firsts) - 2
+    longest, last_place, mask = 0, lists.shape[1] - 1, len(cells.firsts) - 4
     for row in range(first, end):
         walker, count = walkers[row], 0
         x, y, limit = walker.x, walker.y, walker.radius + reach
-        for around in range(9):
-            cell = (cells.homes[row] + (around // 3 - 1) * line + around % 3 - 1) & mask
-            for entry in range(np.uint32(cells.firsts[cell]), np.uint32(cells.firsts[cell + 1])):
+        for shift in range(-1, 2):
+            cell = (cells.homes[row] + shift * line - 1) & mask
+            for turn in range(cells.firsts[cell], cells.firsts[cell + 3]):
+                entry = np.uint32(turn if turn < len(walkers) else turn - len(walkers))
                 dx, dy = x - cells.discs[entry, 0], y - cells.discs[entry, 1]
                 near = dx * dx + dy * dy < (limit + cells.discs[entry, 2]) ** 2
                 other = cells.rows[entry]

@@ -19,6 +19,8 @@ from social_force_nav.core.walker import Record, Walkers
 
 NO_DISC = -1
 NO_GATE = 255
+NO_ROUTE = -1  # none is needed while the goal is in plain view
+ROUTE_WANTED = -2
 COMFORT = 0.1  # m between a body and the corners that it rounds
 LOOK_AHEAD = 8  # gates
 VEER = 0.3  # how steeply a path must leave a wall that it starts or ends too near to
@@ -100,6 +102,9 @@ def _choose_aim(walker: Record, discs: Discs, table: Bytes2D) -> tuple[float, fl
     """The farthest point of the route that the walker can go straight to."""
     field, x, y = discs.clearance, walker.x, walker.y
     if _is_clear(field, x, y, walker.goal_x, walker.goal_y, walker.radius):
+        return walker.goal_x, walker.goal_y
+    if walker.route < 0:
+        walker.route = ROUTE_WANTED
         return walker.goal_x, walker.goal_y
     disc, width = _disc_at(discs, x, y), walker.radius + COMFORT
     aim_x, aim_y = next_x, next_y = walker.goal_x, walker.goal_y

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from social_force_nav.core.geometry import length
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel
 from social_force_nav.core.locomotion import apply_torque, make_wish
@@ -86,7 +84,7 @@ def _sub_step(
     rate = fastest = drift = 0.0
     for row in range(first, own_end):
         if not scene.walkers[row].leash:
-            feel_walls(scene.walkers[row], scene.walls, np.float64(law.wall_range))
+            feel_walls(scene.walkers[row], scene.walls, law)
         make_wish(scene.walkers[row], law)
     for row in range(first, own_end):
         rate = max(rate, feel(scene, nearby, row, time, duration))
@@ -98,7 +96,7 @@ def _sub_step(
     for row in range(first, end):
         walker = scene.walkers[row]
         if row < own_end:
-            move(walker, scene.walls, np.float64(law.wall_range), duration)
+            move(walker, scene.walls, law, duration)
             fastest = max(fastest, walker.vx**2 + walker.vy**2)
         else:
             walker.x += walker.vx * duration

@@ -56,8 +56,9 @@ WALKER = _record(
     blocked="f4",  # s for which they have been held up
     claim="f4",  # to go first: their own time held up, or that of whom they yield to
     yielding="f4",  # s for which they will go on yielding
-    yield_x="f4",  # the velocity at which they do
+    yield_x="f4",  # the direction of that claim
     yield_y="f4",
+    yield_side="f4",  # 1 to step to the left of it, -1 to the right
     walls=("i4", WALLS_FELT),
     neighbour_count="i4",
     mate="i4",  # the next row in a ring through the group
@@ -79,7 +80,7 @@ _PARAMETERS = """
     look_ahead sight_cosine unseen_weight speed_cap fluctuation fluctuation_time stiffness friction
     sideways_gain sideways_damping turn_gain turn_damping cohesion group_length group_width
     sight berth side_bias swerve shuffle sideways_time lane_cost headway_credit time_gap
-    crowded_time_gap crowding_range creep firm_speed
+    crowded_time_gap crowding_range creep core keep_side urging company
 """
 LAW = _record(kind="i4", **dict.fromkeys(_PARAMETERS.split(), "f4"))
 

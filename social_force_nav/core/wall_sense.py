@@ -20,7 +20,6 @@ from social_force_nav.core.walls import (
     segments_of,
 )
 
-CORE = 0.5  # the share of the radius that no pressure squeezes into a wall
 REFRESH = 0.2  # walls are chosen anew after this share of the distance to the nearest
 LOOK_BEYOND = 1.0  # m past the walls' range, so that open floor needs few searches
 
@@ -63,9 +62,9 @@ def _nearest_in_front(
 
 
 @subroutine
-def feel_walls(walker: Record, walls: Walls, wall_range: float) -> float:
+def feel_walls(walker: Record, walls: Walls, law: Record) -> float:
     """Choose the walls to feel from here, and how far that holds; returns the clearance."""
-    x, y, felt = walker.x, walker.y, walker.radius + wall_range
+    x, y, felt = walker.x, walker.y, walker.radius + law.wall_range
     reach = felt + LOOK_BEYOND
     if walker.walls[0] != NO_WALL:
         dx, dy = offset_from(segment_at(walls.segments, walker.walls[0]), x, y)
@@ -83,27 +82,27 @@ def feel_walls(walker: Record, walls: Walls, wall_range: float) -> float:
             index = NO_WALL
     lasting = max(REFRESH * clearance, clearance - felt)
     walker.felt_x, walker.felt_y = x, y
-    walker.leash = max(min(lasting, clearance - CORE * walker.radius), 0.0)
+    walker.leash = max(min(lasting, clearance - law.core * walker.radius), 0.0)
     return clearance
 
 
 @inline
-def move(walker: Record, walls: Walls, wall_range: float, duration: float) -> None:
+def move(walker: Record, walls: Walls, law: Record, duration: float) -> None:
     """Advance at the walker's velocity, less any part of it that a wall stops."""
     x, y = walker.x + walker.vx * duration, walker.y + walker.vy * duration
     if (x - walker.felt_x) ** 2 + (y - walker.felt_y) ** 2 < walker.leash**2:
         walker.x, walker.y = x, y
     else:
-        _move_near_walls(walker, walls, wall_range, duration)
+        _move_near_walls(walker, walls, law, duration)
 
 
 @subroutine
-def _move_near_walls(walker: Record, walls: Walls, wall_range: float, duration: float) -> None:
-    x, y, core = walker.x, walker.y, CORE * walker.radius
+def _move_near_walls(walker: Record, walls: Walls, law: Record, duration: float) -> None:
+    x, y, core = walker.x, walker.y, law.core * walker.radius
     # A lower bound on the clearance; the leash is 0 where nothing is known.
     room = walker.leash + core - length(x - walker.felt_x, y - walker.felt_y) if walker.leash else 0
     if length(walker.vx, walker.vy) * duration > room - core:
-        room = feel_walls(walker, walls, wall_range)
+        room = feel_walls(walker, walls, law)
         _slide(walker, walls, core, duration)
     travel = length(walker.vx, walker.vy) * duration
     along_x, along_y = walker.vx * duration, walker.vy * duration
@@ -113,7 +112,7 @@ def _move_near_walls(walker: Record, walls: Walls, wall_range: float, duration: 
     )
     if free:
         walker.x, walker.y = x + along_x, y + along_y
-    if not free or feel_walls(walker, walls, wall_range) < min(room, 0.9 * core):
+    if not free or feel_walls(walker, walls, law) < min(room, 0.9 * core):
         walker.x, walker.y, walker.vx, walker.vy, walker.leash = x, y, 0.0, 0.0, 0.0
 
 

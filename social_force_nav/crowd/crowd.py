@@ -1,7 +1,8 @@
 """People who walk to their goals, round walls and each other."""
 
 import math
-from typing import Literal
+from numbers import Integral
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -43,12 +44,16 @@ class Crowd:
         velocities: ArrayLike | None = None,
         headings: ArrayLike | None = None,
         groups: ArrayLike | None = None,
-        seed: int | np.random.Generator = 0,
+        seed: int | np.random.Generator | None = 0,
         passing_side: Literal["right", "left"] = "right",
         threads: int | None = None,
     ) -> None:
         if passing_side not in SIDES:
             raise ValueError(f"passing_side is {passing_side!r}, but must be 'right' or 'left'")
+        if not isinstance(world, World | None):
+            raise ValueError(f"world is {world!r}, but must be a World; see World.from_map")
+        if not isinstance(seed, Integral | np.random.Generator | None):
+            raise ValueError(f"seed is {seed!r}, but must be a whole number")
         self.world, self.law = World() if world is None else world, law_of(model)
         self.time, self._next_look, self._next_id = 0.0, LOOK_PERIOD, 0
         self._random = np.random.default_rng(seed)
@@ -58,7 +63,7 @@ class Crowd:
         if not self.world.is_open:
             from social_force_nav.crowd.routes import Routes  # scipy is slow to load
 
-            self._routes = Routes(self.world)
+            self._routes = Routes(self.world, self._workers)
         self.add(
             positions,
             goals,
@@ -82,6 +87,8 @@ class Crowd:
         """
         if not 0 <= duration < math.inf:
             raise ValueError(f"duration is {duration}, but must be 0 or more seconds")
+        if not isinstance(others, People | None) or not isinstance(bystanders, People | None):
+            raise ValueError("others and bystanders must be People, such as People(positions)")
         self._stepper.meet(bystanders, others)
         left = float(duration)
         while left:
@@ -95,14 +102,13 @@ class Crowd:
     @property
     def people(self) -> People:
         """A snapshot, in the order in which they were added."""
-        walkers = self._stepper.walkers
         return People(
             self._pairs("x", "y"),
             velocities=self._pairs("vx", "vy"),
-            radii=walkers["radius"],
-            ids=walkers["id"],
-            headings=np.arctan2(walkers["heading_y"], walkers["heading_x"]),
-            groups=walkers["group"],
+            radii=self._column("radius"),
+            ids=self._column("id"),
+            headings=np.arctan2(self._column("heading_y"), self._column("heading_x")),
+            groups=self._column("group"),
             stamp=self.time,
         )
 
@@ -113,12 +119,12 @@ class Crowd:
     @property
     def speeds(self) -> NDArray[np.float64]:
         """The speeds at which they would like to walk."""
-        return self._stepper.walkers["speed"].copy()
+        return self._column("speed")
 
     @property
     def arrived(self) -> NDArray[np.bool_]:
         """Who has reached their present goal, or the edge of the crowd that stands on it."""
-        return self._stepper.walkers["arrived"].copy()
+        return self._column("arrived")
 
     def add(
         self,
@@ -151,19 +157,19 @@ class Crowd:
         )
         new["id"] = ids = self._next_id + np.arange(len(new))
         self._next_id += len(new)
-        self._replace(np.concatenate([self._stepper.walkers, new], dtype=new.dtype))
+        self._stepper.add(new)
         self.set_goals(np.arange(first, len(self)), targets)
         _face_the_way(self._stepper.walkers[first:])
         return ids
 
     def remove(self, rows: ArrayLike) -> None:
         """Later rows move up; ids stay."""
-        self._replace(np.delete(self._stepper.walkers, self._rows(rows)))
+        self._stepper.remove(self._slots(rows))
 
     def set_goals(
         self, rows: ArrayLike, goals: ArrayLike, *, tolerance: ArrayLike = TOLERANCE
     ) -> None:
-        walkers, chosen = self._stepper.walkers, self._rows(rows)
+        walkers, chosen = self._stepper.walkers, self._slots(rows)
         x, y = places("goals", goals, len(chosen)).T
         walkers["tolerance"][chosen] = near = within("tolerance", tolerance, len(chosen), 0.01, 1e4)
         walkers["goal_x"][chosen] = walkers["aim_x"][chosen] = x
@@ -173,23 +179,23 @@ class Crowd:
         )
         walkers["resting"][chosen] = False
         if self._routes:
-            self._routes.assign(walkers, chosen, self._workers)
+            self._routes.restart(walkers, chosen)
 
     def set_speeds(self, rows: ArrayLike, speeds: ArrayLike) -> None:
         """At 0 they stand."""
-        chosen = self._rows(rows)
+        chosen = self._slots(rows)
         values = within("speeds", speeds, len(chosen), 0.0, MAX_SPEED)
         self._stepper.walkers["speed"][chosen] = values
         self._stepper.allow_speed(values.max(initial=0.0))
 
     def set_heed(self, rows: ArrayLike, factor: ArrayLike) -> None:
         """Scale how they feel `others`: 0 ignores them, 1 treats them as people."""
-        chosen = self._rows(rows)
+        chosen = self._slots(rows)
         self._stepper.walkers["heed"][chosen] = within("factor", factor, len(chosen), 0.0, 100.0)
 
     def face(self, rows: ArrayLike, points: ArrayLike | None) -> None:
         """Have them turn to these points whenever they stand; None ends that."""
-        walkers, chosen = self._stepper.walkers, self._rows(rows)
+        walkers, chosen = self._stepper.walkers, self._slots(rows)
         x, y = (np.nan, np.nan) if points is None else places("points", points, len(chosen)).T
         walkers["face_x"][chosen], walkers["face_y"][chosen] = x, y
 
@@ -218,31 +224,20 @@ class Crowd:
         walkers = self._stepper.walkers
         if self._routes:
             walking = np.flatnonzero(~walkers["resting"]).astype(np.int32)
-            self._routes.steer(walkers, walking, self._workers)
+            self._routes.steer(walkers, walking)
 
-    def _replace(self, walkers: NDArray[np.void]) -> None:
-        walkers["mate"] = _rings(walkers["group"])
-        self._stepper.replace(walkers)
+    def _column(self, name: str) -> NDArray[Any]:
+        return self._stepper.walkers[name][self._stepper.slots]
 
     def _pairs(self, x: str, y: str) -> NDArray[np.float64]:
-        return np.column_stack([self._stepper.walkers[x], self._stepper.walkers[y]])
+        return np.column_stack([self._column(x), self._column(y)])
 
-    def _rows(self, rows: ArrayLike) -> NDArray[np.int32]:
+    def _slots(self, rows: ArrayLike) -> NDArray[np.int32]:
         index = np.atleast_1d(rows)
         try:
-            return np.arange(len(self), dtype=np.int32)[index if index.size else []].ravel()
+            return self._stepper.slots[index if index.size else []].ravel()
         except IndexError as error:
             raise ValueError(f"rows must pick among the {len(self)} people: {error}") from None
-
-
-def _rings(groups: NDArray[np.int64]) -> NDArray[np.intp]:
-    """For each row the next of its group, and for the last the first; itself for those alone."""
-    mates, members = np.arange(len(groups)), np.flatnonzero(groups >= 0)
-    members = members[np.argsort(groups[members], kind="stable")]
-    _, firsts, sizes = np.unique(groups[members], return_index=True, return_counts=True)
-    mates[members] = np.roll(members, -1)
-    mates[members[firsts + sizes - 1]] = members[firsts]
-    return mates
 
 
 def _face_the_way(walkers: NDArray[np.void]) -> None:

@@ -43,7 +43,7 @@ def newcomers(
     """Their records, without goals. Headings that are neither given nor implied are NaN."""
     starts = checks.points("positions", positions)
     count = len(starts)
-    for row in np.flatnonzero(world.clearance(starts) <= 0)[:1]:
+    for row in np.flatnonzero(world.clearance(starts) < 1e-6)[:1]:
         x, y = starts[row]
         raise ValueError(f"positions[{row}] ({x:g}, {y:g}) is inside a wall; move it to free floor")
 

@@ -15,14 +15,18 @@ from social_force_nav.datatypes.people import TYPICAL_RADIUS, People
 from social_force_nav.world.world import World
 
 SKIN = 0.3  # the share of the forces' range that the lists reach beyond it
+# More walkers than fit in the processor's cache are stored in the order in which they stand.
+CACHED_WALKERS = 4000
+LISTINGS_PER_SORT = 40
+RAW = np.dtype((np.void, WALKER.itemsize))  # numpy copies records field by field, and these whole
 
 
 class Stepper:
-    """`walkers` are the crowd's own people; call `replace` after changing who or how fast."""
+    """`walkers` are the crowd's own people, in any order; `slots` sorts them by id."""
 
     def __init__(self, law: Law, world: World, passing_side: float, workers: Workers) -> None:
         self._law, self._workers = law, workers
-        self._rate = 1.0 / law.max_step
+        self._rate, self._listings = 1.0 / law.max_step, 0
         laws = law.record()
         laws["passing_side"] = passing_side
         self._scene = Scene(
@@ -35,26 +39,16 @@ class Stepper:
             robots=0,
             leeway=0.0,
         )
-        self.replace(self._scene.walkers)
+        self._replace(self._scene.walkers.view(RAW), others=0)
         for kernel in (sort_into_cells, list_neighbours, advance, place, settle):
             kernel.compile()
 
-    def replace(self, walkers: NDArray[np.void], others: int = 0) -> None:
-        everyone = np.zeros(len(walkers) + others, WALKER)
-        self.walkers, self._others = everyone[: len(walkers)], everyone[len(walkers) :]
-        self.walkers[:] = walkers
-        count, self._fastest = len(everyone), 0.0
-        self._scene = self._scene._replace(
-            walkers=everyone, bodies=np.zeros(count, BODY), robots=len(walkers)
-        )
-        self._cells = Cells(
-            np.empty(2 ** max(count.bit_length(), 5) + 1, np.int32),
-            np.empty(count, np.int32),
-            np.empty((count, 3)),
-            np.empty(count, np.int32),
-        )
-        self._make_lists(self._scene.lists.shape[1])
-        self.allow_speed(walkers["speed"].max(initial=0.1))
+    def add(self, new: NDArray[np.void]) -> None:
+        walkers = np.concatenate([self.walkers.view(RAW), new.view(RAW)])
+        self._replace(walkers, len(self._others))
+
+    def remove(self, slots: NDArray[np.int32]) -> None:
+        self._replace(np.delete(self.walkers.view(RAW), slots), len(self._others))
 
     def allow_speed(self, speed: float) -> None:
         """Widen the forces' range to suit people who move this fast."""
@@ -72,7 +66,7 @@ class Stepper:
         """Place the bodies that people feel, but do not move."""
         first, count = len(bystanders or ()), len(bystanders or ()) + len(robots or ())
         if count != len(self._others):
-            self.replace(self.walkers, count)
+            self._replace(self.walkers.view(RAW), count)
         if self._scene.robots != len(self.walkers) + first:
             self._scene = self._scene._replace(robots=len(self.walkers) + first)
         for people, start in ((bystanders, 0), (robots, first)):
@@ -107,12 +101,38 @@ class Stepper:
     def _list_neighbours(self) -> None:
         everyone, lists = self._scene.walkers, self._scene.lists
         line = sort_into_cells(everyone, self._cells, self._reach)
+        if len(lists) > CACHED_WALKERS and self._listings % LISTINGS_PER_SORT == 0:
+            self._arrange(self.walkers.view(RAW)[self._cells.rows[self._cells.rows < len(lists)]])
+            line = sort_into_cells(everyone, self._cells, self._reach)
+        self._listings += 1
         arguments = (everyone, self._cells, line, self._reach, lists)
         longest = max(self._workers.share(list_neighbours, len(lists), *arguments))
         if longest >= lists.shape[1]:
             self._make_lists(longest + longest // 4 + 1)
             self._list_neighbours()
         self._stale = False
+
+    def _replace(self, walkers: NDArray[np.void], others: int) -> None:
+        everyone = np.zeros(len(walkers) + others, WALKER)
+        self.walkers, self._others = everyone[: len(walkers)], everyone[len(walkers) :]
+        self._arrange(walkers)
+        count, self._fastest = len(everyone), 0.0
+        self._scene = self._scene._replace(
+            walkers=everyone, bodies=np.zeros(count, BODY), robots=len(walkers)
+        )
+        self._cells = Cells(
+            np.empty(2 ** max(count.bit_length(), 5) + 3, np.int32),
+            np.empty(count, np.int32),
+            np.empty((count, 3)),
+            np.empty(count, np.int32),
+        )
+        self._make_lists(self._scene.lists.shape[1])
+        self.allow_speed(self.walkers["speed"].max(initial=0.1))
+
+    def _arrange(self, walkers: NDArray[np.void]) -> None:
+        self.walkers.view(RAW)[:] = walkers
+        self.walkers["mate"] = _rings(self.walkers["group"])
+        self.slots = np.argsort(self.walkers["id"], kind="stable").astype(np.int32)
 
     def _make_lists(self, length: int) -> None:
         self._scene = self._scene._replace(lists=np.empty((len(self.walkers), length), np.int32))
@@ -121,3 +141,13 @@ class Stepper:
     def _scratch(self) -> Nearby:
         shape = (len(Nearby._fields), self._scene.lists.shape[1] + LANES)
         return Nearby(*np.ones(shape, np.float32))  # padding must not divide 0 by 0
+
+
+def _rings(groups: NDArray[np.int64]) -> NDArray[np.intp]:
+    """For each row the next of its group, and for the last the first; itself for those alone."""
+    mates, members = np.arange(len(groups)), np.flatnonzero(groups >= 0)
+    members = members[np.argsort(groups[members], kind="stable")]
+    _, firsts, sizes = np.unique(groups[members], return_index=True, return_counts=True)
+    mates[members] = np.roll(members, -1)
+    mates[members[firsts + sizes - 1]] = members[firsts]
+    return mates

@@ -26,6 +26,7 @@ class Law(Settings):
     """What all models share."""
 
     kind: ClassVar[int]
+    core: ClassVar[float] = 0.5  # the share of the radius that no pressure squeezes into a wall
     # People for whom none is given: mean and deviation of the speed, and bounds of the rest.
     speeds: ClassVar[tuple[float, float]] = (1.34, 0.26)
     radii: ClassVar[tuple[float, float]] = (0.25, 0.35)
@@ -57,6 +58,7 @@ class Law(Settings):
         half_angle = math.radians(values.pop("field_of_view") / 2)
         return values | {
             "kind": self.kind,
+            "core": self.core,
             "sight_cosine": math.cos(half_angle),
             "relaxation_rate": 1 / self.relaxation_time,
         }
@@ -142,29 +144,32 @@ class Calibrated(Law):
     """Ours: headed and anticipating, in accelerations. benchmarks/fit_calibrated.py fits it."""
 
     kind = walker.ANTICIPATING
+    core = 0.85
     speeds = (1.55, 0.18)
     radii = (0.17, 0.19)
 
     max_step: float = _positive(0.05, 0.1, "Longest sub-step (s)")
-    unseen_weight: float = _or_zero(0.64, 1, "The weight of what is behind")
+    unseen_weight: float = _or_zero(0.8, 1, "The weight of what is behind")
     fluctuation: float = _or_zero(0.3, 10, "Standard deviation of random sideways pushes (m/s²)")
-    strength: float = _or_zero(2.5, 100, "The repulsion of people at contact (m/s²)")
-    reach: float = _positive(0.15, 0.3, "Over which it falls by e (m)")
+    strength: float = _or_zero(2.0, 100, "The repulsion of people at contact (m/s²)")
+    reach: float = _positive(0.2, 0.3, "Over which it falls by e (m)")
     wall_strength: float = _or_zero(4.0, 100, "The repulsion of walls at contact (m/s²)")
     wall_reach: float = _positive(0.09, 0.3, "Over which it falls by e (m)")
     stiffness: float = _or_zero(150.0, 1e4, "Of bodies that overlap (1/s²)")
     time_gap: float = _positive(0.5, 5, "Kept to the person in the way (s)")
-    crowded_time_gap: float = _or_zero(0.15, 5, "Added for each person per m² ahead (s m²)")
-    crowding_range: float = _positive(1.8, 3, "Within which that density is felt (m)")
+    crowded_time_gap: float = _or_zero(2.0, 20, "Added per square of the density ahead (s m⁴)")
+    crowding_range: float = _positive(2.2, 3, "Within which that density is felt (m)")
+    urging: float = _or_zero(0.55, 1, "The share of the density behind that counts against it")
+    company: float = _or_zero(0.07, 0.5, "The share of their speed that people drop among others")
+    keep_side: float = _or_zero(0.3, 5, "Swerve to one's side, for each oncoming person on it")
     headway_credit: float = _or_zero(0.1, 1, "Added to the gap to that person (m)")
-    lane_cost: float = _or_zero(1.0, 100, "Added too, if they are a body's width off line (m)")
-    creep: float = _or_zero(0.24, 1, "The speed that no lack of headway goes below (m/s)")
-    firm_speed: float = _positive(1.3, 5, "Slower walkers give way less to pushes (m/s)")
+    lane_cost: float = _or_zero(2.5, 100, "Added too, if they are a body's width off line (m)")
+    creep: float = _or_zero(0.3, 1, "The speed that no lack of headway goes below (m/s)")
     sight: float = Field(default=3.0, ge=3, le=10, description="The gap at which swerves start (m)")
     berth: float = _positive(0.3, 2, "The gap at which people would like to pass (m)")
     side_bias: float = _or_zero(0.15, 2, "How much farther they go to keep to their side (m)")
-    swerve: float = _or_zero(0.6, 10, "Tangent of the turn away from one person close ahead")
-    shuffle: float = _or_zero(1.0, 20, "The sideways push for a swerve of 1 (m/s²)")
+    swerve: float = _or_zero(0.7, 10, "Tangent of the turn away from one person close ahead")
+    shuffle: float = _or_zero(0.6, 20, "The sideways push for a swerve of 1 (m/s²)")
     sideways_time: float = _positive(0.2, 2, "In which a sideways velocity dies away (s)")
 
     def ranges(self, fastest: float, lightest: float) -> tuple[float, float]:

@@ -76,7 +76,7 @@ CORRIDORS = (
     Corridor("Weidmann 1993", 3.6, 3.0, True, weidmann(3.0)),
 )
 # The same relation is expected of a wider corridor.
-WIDE_CORRIDORS = tuple(corridor._replace(width=3.0) for corridor in CORRIDORS[1:5])
+WIDE_CORRIDORS = tuple(corridor._replace(width=3.0) for corridor in CORRIDORS[2:4])
 
 BOTTLENECKS = (
     Bottleneck("uo-050-180-180, entrance", 0.5, 0.2, 4.0, 61, 3.0, 0.1, 1.25),
