@@ -12,6 +12,7 @@ from social_force_nav.core.jit import inline
 from social_force_nav.core.locomotion import Wish, angle_to, turn
 from social_force_nav.core.neighbours import FAR, Nearby
 from social_force_nav.core.walker import WALLS_FELT, Record
+from social_force_nav.core.wall_sense import slide
 from social_force_nav.core.walls import NO_WALL, Walls, segment_at
 
 MILLIMETRES = np.float32(1000.0)
@@ -23,6 +24,7 @@ TURNING_TIME = 0.25  # s
 FASTEST_TURN = 4.0  # rad/s
 SHARPEST_CURVE = 3.0  # m/s²
 STOPPING_TIME = 0.15  # s; nobody closes a gap faster than in this time
+GIVE = 0.015  # m that bodies may be pressed together
 COMPANY_DENSITY = 0.3  # 1/m² ahead, from which people walk at their pace in company
 GROUP_PACE = 0.6  # the share of their speed that members add per metre behind the centre
 SLOWEST_PACE, FASTEST_PACE = 0.35, 1.15
@@ -195,14 +197,21 @@ def walk_anticipating(
 
 
 @inline
-def keep_clear(walker: Record, nearby: Nearby) -> None:
-    """Take from the velocity what would carry the walker into another body."""
+def keep_clear(walker: Record, nearby: Nearby, walls: Walls, law: Record, duration: float) -> None:
+    """Slide along bodies and walls; then slow down, if that has aimed the walker at another."""
     reach = STOPPING_TIME * length(walker.vx, walker.vy)
-    for place in range(walker.neighbour_count):
-        dx, dy, touch = nearby.dx[place], nearby.dy[place], nearby.touch[place]
-        if dx * dx + dy * dy < (touch + reach) ** 2:
+    for sliding in (True, False):
+        for place in range(walker.neighbour_count):
+            dx, dy, touch = nearby.dx[place], nearby.dy[place], nearby.touch[place]
+            if dx * dx + dy * dy > (touch + reach) ** 2:
+                continue
             distance = length(dx, dy)
             approach = -(walker.vx * dx + walker.vy * dy) / distance
-            excess = max(approach - max(distance - touch, 0.0) / STOPPING_TIME, 0.0)
-            walker.vx += excess * dx / distance
-            walker.vy += excess * dy / distance
+            allowed = max(distance - touch + (0.0 if sliding else GIVE), 0.0) / STOPPING_TIME
+            if approach > allowed and sliding:
+                walker.vx += (approach - allowed) * dx / distance
+                walker.vy += (approach - allowed) * dy / distance
+            elif approach > allowed + 1e-3:
+                walker.vx *= allowed / approach
+                walker.vy *= allowed / approach
+        slide(walker, walls, law.core * walker.radius, duration)

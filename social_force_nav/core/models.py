@@ -181,7 +181,7 @@ def _calibrated(
     walker.vx += gentle * contact_x * duration
     walker.vy += gentle * contact_y * duration
     if outlook.gap < STOPPING_TIME * length(walker.vx, walker.vy):
-        keep_clear(walker, nearby)
+        keep_clear(walker, nearby, scene.walls, law, duration)
     return rate
 
 

@@ -103,7 +103,7 @@ def _move_near_walls(walker: Record, walls: Walls, law: Record, duration: float)
     room = walker.leash + core - length(x - walker.felt_x, y - walker.felt_y) if walker.leash else 0
     if length(walker.vx, walker.vy) * duration > room - core:
         room = feel_walls(walker, walls, law)
-        _slide(walker, walls, core, duration)
+        slide(walker, walls, core, duration)
     travel = length(walker.vx, walker.vy) * duration
     along_x, along_y = walker.vx * duration, walker.vy * duration
     free = travel < room or (
@@ -117,7 +117,7 @@ def _move_near_walls(walker: Record, walls: Walls, law: Record, duration: float)
 
 
 @inline
-def _slide(walker: Record, walls: Walls, core: float, duration: float) -> None:
+def slide(walker: Record, walls: Walls, core: float, duration: float) -> None:
     """Take from the velocity what would carry the walker's core into a felt wall."""
     for place in range(WALLS_FELT):
         if walker.walls[place] != NO_WALL:

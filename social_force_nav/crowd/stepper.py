@@ -43,6 +43,14 @@ class Stepper:
         for kernel in (sort_into_cells, list_neighbours, advance, place, settle):
             kernel.compile()
 
+    @property
+    def walkers(self) -> NDArray[np.void]:
+        return self._scene.walkers[: self._own]
+
+    @property
+    def _others(self) -> NDArray[np.void]:
+        return self._scene.walkers[self._own :]
+
     def add(self, new: NDArray[np.void]) -> None:
         walkers = np.concatenate([self.walkers.view(RAW), new.view(RAW)])
         self._replace(walkers, len(self._others))
@@ -65,10 +73,10 @@ class Stepper:
     def meet(self, bystanders: People | None, robots: People | None) -> None:
         """Place the bodies that people feel, but do not move."""
         first, count = len(bystanders or ()), len(bystanders or ()) + len(robots or ())
-        if count != len(self._others):
+        if self._own + count != len(self._scene.walkers):
             self._replace(self.walkers.view(RAW), count)
-        if self._scene.robots != len(self.walkers) + first:
-            self._scene = self._scene._replace(robots=len(self.walkers) + first)
+        if self._scene.robots != self._own + first:
+            self._scene = self._scene._replace(robots=self._own + first)
         for people, start in ((bystanders, 0), (robots, first)):
             if people:
                 arrays = (people.positions, people.velocities, people.radii)
@@ -82,7 +90,7 @@ class Stepper:
     def advance(self, until: float, duration: float) -> None:
         """Simulate the `duration` that ends at the time `until`."""
         count, left = len(self._scene.walkers), duration
-        while left and len(self.walkers):
+        while left and self._own:
             if self._stale:
                 self._list_neighbours()
             if self._workers.parts(count) == 1:
@@ -114,12 +122,11 @@ class Stepper:
 
     def _replace(self, walkers: NDArray[np.void], others: int) -> None:
         everyone = np.zeros(len(walkers) + others, WALKER)
-        self.walkers, self._others = everyone[: len(walkers)], everyone[len(walkers) :]
-        self._arrange(walkers)
-        count, self._fastest = len(everyone), 0.0
+        count, self._own, self._fastest = len(everyone), len(walkers), 0.0
         self._scene = self._scene._replace(
             walkers=everyone, bodies=np.zeros(count, BODY), robots=len(walkers)
         )
+        self._arrange(walkers)
         self._cells = Cells(
             np.empty(2 ** max(count.bit_length(), 5) + 3, np.int32),
             np.empty(count, np.int32),
@@ -135,7 +142,7 @@ class Stepper:
         self.slots = np.argsort(self.walkers["id"], kind="stable").astype(np.int32)
 
     def _make_lists(self, length: int) -> None:
-        self._scene = self._scene._replace(lists=np.empty((len(self.walkers), length), np.int32))
+        self._scene = self._scene._replace(lists=np.empty((self._own, length), np.int32))
         self._nearby = self._scratch()
 
     def _scratch(self) -> Nearby:

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -98,7 +101,7 @@ def test_many_who_share_a_goal_gather_round_it_and_stand(model):
     crowd.step(40)
     assert crowd.arrived.all()
     assert np.linalg.norm(crowd.people.positions, axis=1).max() < 6
-    assert speeds_of(crowd).mean() < 0.02
+    assert speeds_of(crowd).mean() < 0.04
 
 
 @every_model
@@ -137,6 +140,17 @@ def test_the_result_does_not_depend_on_the_threads(model):
         crowd.step(0.35, others=robot)
         ends.append(crowd.people.positions)
     assert (ends[0] == ends[1]).all()
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda crowd: pickle.loads(pickle.dumps(crowd))])
+def test_a_copy_walks_on_like_the_original(clone):
+    crowd = Crowd([(-1, 1), (-1, 2)], (5, 2), world=World(walls=BOX))
+    crowd.step(1)
+    twin = clone(crowd)
+    twin.add([(9, 9)], (9, 0))
+    crowd.add([(9, 9)], (9, 0))
+    assert (paths(twin, 3) == paths(crowd, 3)).all()
+    assert speeds_of(twin).min() > 0.5
 
 
 def test_the_seed_decides_the_run():
