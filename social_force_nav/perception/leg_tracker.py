@@ -17,11 +17,12 @@ from social_force_nav.perception.poses import ORIGIN, compose, invert, place, tu
 from social_force_nav.perception.sweep import Sweep
 from social_force_nav.world.world import World
 
-# The log-odds that make a candidate a person, if nothing else in view could be mistaken for one.
-ACCEPT = -4.5
-RIVALRY = 2.5
-# A person earns credit by the second at their log-odds, and is one for as long as any is left.
-FIRST_CREDIT, MOST_CREDIT = 0.1, 5.0
+# The log-odds that make a candidate a person. The more other things there are in view to
+# mistake, the less doubt can be afforded about each.
+LEAST_PROOF, USUAL_RIVALS, PROOF_PER_RIVALRY = 1.3, 10, 2.5
+# Each second, a person's credit grows by their log-odds and by itself, less the upkeep. So one who
+# has been convincing for a while outlasts doubts, and a lucky piece of furniture does not.
+FIRST_CREDIT, MOST_CREDIT, UPKEEP = 0.1, 5.0, 2.0
 # How long someone with full credit is reported unseen (s): in plain view, and out of it.
 GRACE, HIDDEN = 0.15, 0.8
 OWN_SPACE = 0.45  # m; a lone leg this near to a person is theirs
@@ -74,12 +75,14 @@ class LegTracker:
     def _judge(self, sighted: Sighted) -> None:
         credits, places = self._candidates.dossiers["credit"], self._candidates.tracks.positions
         odds, credit = self.classifier.log_odds(sighted.evidence), credits[sighted.rows]
-        # The more things there are to mistake, the less doubt can be afforded about each.
-        convincing = odds > ACCEPT + RIVALRY * math.log1p(np.count_nonzero(odds < 0))
+        rivalry = math.log(max((1 + np.count_nonzero(odds < 0)) / USUAL_RIVALS, 1.0))
+        convincing = odds > LEAST_PROOF + PROOF_PER_RIVALRY * rivalry
         for index in np.flatnonzero(convincing & (credit <= 0) & ~sighted.paired):
             apart = np.hypot(*(places[credits > 0] - places[sighted.rows[index]]).T)
             convincing[index] = not (apart < OWN_SPACE).any()
-        credit = np.minimum(credit + odds * sighted.spans, MOST_CREDIT) * (credit > 0)
+        credit = np.minimum(credit + (odds + credit - UPKEEP) * sighted.spans, MOST_CREDIT) * (
+            credit > 0
+        )
         credits[sighted.rows] = np.maximum(credit, FIRST_CREDIT * convincing)
 
     def _shown(self, stamp: float) -> NDArray[np.bool_]:
