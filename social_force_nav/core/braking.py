@@ -4,29 +4,39 @@ import math
 from typing import NamedTuple
 
 from social_force_nav.core.body import Body, gap_to_point, gap_to_segment
-from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, rotate
-from social_force_nav.core.jit import Floats2D, inline, kernel
+from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, length, rotate
+from social_force_nav.core.jit import Floats, Floats2D, inline, kernel, subroutine
 from social_force_nav.core.sight import Views, look_at
 from social_force_nav.core.unicycle import Limits, Twist
 from social_force_nav.core.walls import segment_at
 
-CLEAR, OBSTACLE, UNSEEN, UNWATCHED = range(4)
+CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
 _STRIDE = 0.03  # m that any part of the body moves between two checks
+# People are given more room the farther ahead they are foreseen: so much a second, up to a limit.
+_WAYWARDNESS, _MOST_ALLOWANCE = 0.25, 0.12
 
 
 class Surroundings(NamedTuple):
     segments: Floats2D  # walls, and points as segments of no length
-    margins: Floats2D  # one column: the gap to keep from each
+    margin: float  # the gap to keep
+    positions: Floats2D  # of people
+    velocities: Floats2D
+    radii: Floats
     views: Views
     rim: Floats2D  # points on the outline, in the body's frame
 
 
 @inline
-def braked(twist: Twist, limits: Limits, duration: float) -> Twist:
-    """The twist after braking this long, along the same arc."""
-    time_to_rest = max(
+def _time_to_rest(twist: Twist, limits: Limits) -> float:
+    return max(
         abs(twist.linear) / limits.deceleration, abs(twist.angular) / limits.turn_acceleration
     )
+
+
+@inline
+def braked(twist: Twist, limits: Limits, duration: float) -> Twist:
+    """The twist after braking this long, along the same arc."""
+    time_to_rest = _time_to_rest(twist, limits)
     if time_to_rest <= duration + 1e-9:
         return Twist(0.0, 0.0)
     left = 1.0 - duration / time_to_rest
@@ -49,8 +59,9 @@ def _rim_is_seen(body: Body, start: Pose, pose: Pose, near: Surroundings) -> boo
     return True
 
 
-@inline
-def _gap(body: Body, pose: Pose, cos: float, sin: float, segment: Segment) -> float:
+@subroutine
+def _gap(body: Body, pose: Pose, segment: Segment) -> float:
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
     x0, y0 = rotate(segment.x0 - pose.x, segment.y0 - pose.y, cos, -sin)
     if segment.x0 == segment.x1 and segment.y0 == segment.y1:
         return gap_to_point(body, x0, y0)
@@ -61,15 +72,27 @@ def _gap(body: Body, pose: Pose, cos: float, sin: float, segment: Segment) -> fl
 @inline
 def _keeps_clear(body: Body, start: Pose, pose: Pose, near: Surroundings) -> bool:
     """Each obstacle is beyond its margin, or at least no nearer than it was at the start."""
-    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
     for index in range(len(near.segments)):
-        segment, margin = segment_at(near.segments, index), near.margins[index, 0]
-        if distance_from(segment, pose.x, pose.y) < body.reach + margin:
-            gap = _gap(body, pose, cos, sin, segment)
-            if gap < margin:
-                before = _gap(body, start, math.cos(start.yaw), math.sin(start.yaw), segment)
-                if gap < before - 1e-9:
-                    return False
+        segment = segment_at(near.segments, index)
+        if distance_from(segment, pose.x, pose.y) < body.reach + near.margin:
+            gap = _gap(body, pose, segment)
+            if gap < near.margin and gap < _gap(body, start, segment) - 1e-9:
+                return False
+    return True
+
+
+@inline
+def _spares_people(body: Body, before: Pose, pose: Pose, time: float, near: Surroundings) -> bool:
+    """The move brings the body nearer to nobody who is about to touch it."""
+    margin = near.margin + min(_WAYWARDNESS * time, _MOST_ALLOWANCE)
+    for person in range(len(near.radii)):
+        x = near.positions[person, 0] + time * near.velocities[person, 0]
+        y = near.positions[person, 1] + time * near.velocities[person, 1]
+        room = near.radii[person] + margin
+        if length(x - pose.x, y - pose.y) < body.reach + room:
+            gap = _gap(body, pose, Segment(x, y, x, y))
+            if gap < room and gap < _gap(body, before, Segment(x, y, x, y)) - 1e-9:
+                return False
     return True
 
 
@@ -86,14 +109,18 @@ def check_stop(
             return UNWATCHED
 
     # Braking keeps to the command's arc, so the whole manoeuvre is that arc driven for longer.
-    time_to_rest = max(
-        abs(command.linear) / limits.deceleration, abs(command.angular) / limits.turn_acceleration
-    )
+    time_to_rest = _time_to_rest(command, limits)
     duration = period + 0.5 * time_to_rest
     sweep = (abs(command.linear) + abs(command.angular) * (body.reach - body.rounding)) * duration
     checks = math.ceil(sweep / _STRIDE)
+    pose = start
     for check in range(1, checks + 1):
-        pose = drive(start, command.linear, command.angular, duration * check / checks)
+        driven = duration * check / checks
+        before, pose = pose, drive(start, command.linear, command.angular, driven)
+        braking = 2.0 * max(driven - period, 0.0) / time_to_rest
+        time = min(driven, period) + time_to_rest * (1.0 - math.sqrt(max(1.0 - braking, 0.0)))
+        if not _spares_people(body, before, pose, time, near):
+            return PERSON
         if not _keeps_clear(body, start, pose, near):
             return OBSTACLE
         if has_lasers and (checks - check) % 3 == 0 and not _rim_is_seen(body, start, pose, near):

@@ -12,7 +12,7 @@ from social_force_nav.core.walls import Walls, nearest_wall, segment_at, walls_w
 
 
 class Berth(NamedTuple):
-    """A toll that rises from nothing at distance `far` to `peak` at `near`, and is `inside` within."""
+    """A toll that rises from 0 at distance `far` to `peak` at `near`, and is `inside` within."""
 
     near: float
     far: float

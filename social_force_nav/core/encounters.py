@@ -156,7 +156,7 @@ def social_force(
 def squeeze(
     people: Forecast, step: int, hull: Hull, robot: Stance, lead: float, is_hemmed_in: bool
 ) -> np.float32:
-    """From 0 to 1: is the robot about to brush past someone who stands, or past anyone by a wall?"""
+    """From 0 to 1: is it about to brush past someone who stands, or past anyone by a wall?"""
     total = ZERO
     for j in range(people.counts[step]):
         offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
@@ -177,9 +177,10 @@ def _wrong_side(
 ) -> np.float32:
     """From 0 to 1: how far someone oncoming is from passing on the proper side."""
     (dx, dy), (vx, vy), (way_x, way_y) = offset, velocity, way
-    ahead, across = dx * way_x + dy * way_y, side * (way_x * dy - way_y * dx)
-    closing, crossing = -(vx * way_x + vy * way_y), abs(way_x * vy - way_y * vx)
-    oncoming = _ramp(F(3.0) * (closing - F(2.5) * crossing - F(0.1)))
+    speed = np.sqrt(vx * vx + vy * vy + SMALL)
+    back_x, back_y = -vx / speed, -vy / speed
+    ahead, across = dx * back_x + dy * back_y, side * (back_x * dy - back_y * dx)
+    oncoming = _walks(velocity) * _ramp(F(8.0) * (back_x * way_x + back_y * way_y - F(0.8)))
     near = _ramp(ahead) * _ramp(F(4.0) - HALF * ahead)
     misplaced = _ramp(min(F(0.8) - across, F(2.0) * (across + F(1.8))))
     return oncoming * near * misplaced

@@ -94,7 +94,7 @@ def trace_route(
         route[count, 0], route[count, 1] = x, y
         count += 1
         way = way_from(guide, x, y)
-        if guide.direct or not stride < way.cost < math.inf:
+        if not stride < way.cost < math.inf:
             break
         x, y = x + stride * way.x, y + stride * way.y
     route[count, 0], route[count, 1] = guide.x, guide.y

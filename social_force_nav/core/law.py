@@ -77,7 +77,11 @@ def wanted_twist(
     social_x, social_y = social_force(
         scene.people, step, scene.hull, robot, heed * scene.social.strength, scene.social.reach
     )
-    wall_x, wall_y = wall_force(scene.obstacles, state.x, state.y, state.gap, scene.walls)
+    # A long body feels walls at its front, so that they turn it in time.
+    front = max(scene.hull.x + scene.hull.half_length - scene.hull.half_width, 0.0)
+    wall_x, wall_y = wall_force(
+        scene.obstacles, state.x + front * cos, state.y + front * sin, state.gap, scene.walls
+    )
     # Walls only steer; pushing back, they would shut the robot out of doorways.
     sideways = heed * (aim_x * wall_y - aim_y * wall_x)
     wall_x, wall_y = -sideways * aim_y, sideways * aim_x
@@ -94,7 +98,10 @@ def wanted_twist(
     wish_x = leg.speed * aim_x + give * (social_x + wall_x)
     wish_y = leg.speed * aim_y + give * (social_y + wall_y)
     ahead, left = rotate(wish_x, wish_y, cos, -sin)
-    wanted = steer(ahead, left, distance if on_route else math.inf, limits, duration)
+    is_goal_ahead = state.way.x * cos + state.way.y * sin > 0.5
+    wanted = steer(
+        ahead, left, distance if on_route or is_goal_ahead else math.inf, limits, duration
+    )
 
     excess = max(limits.speed - SQUEEZING_SPEED, 0.0)
     lead = 0.2 + excess / limits.deceleration

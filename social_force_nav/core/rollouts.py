@@ -143,7 +143,7 @@ def roll_out(
         cost += price
         least_total = cost + end + state.way.cost / limits.speed
         if gap < margin:
-            crash = now.prices.crash * (0.02 + math.exp(-2.0 * time))
+            crash = now.prices.crash * (0.006 + math.exp(-2.0 * time))
             return least_total + horizon - end + crash, command
         stride = abs(twist.linear) * (end - time)
         if length(guide.x - state.x, guide.y - state.y) < guide.tolerance + 0.5 * stride:

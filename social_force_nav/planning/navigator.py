@@ -10,6 +10,7 @@ from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.core.steering import turn_towards
 from social_force_nav.core.unicycle import Limits, Twist, reachable
 from social_force_nav.datatypes.command import Plan, Status
+from social_force_nav.datatypes.people import People
 from social_force_nav.planning.clutter import Clutter, near_people
 from social_force_nav.planning.company import Company
 from social_force_nav.planning.corners import corner_speed
@@ -18,7 +19,7 @@ from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
 from social_force_nav.planning.pilot import Circumstances, Pilot
 from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, Progress
-from social_force_nav.planning.router import Route, Router
+from social_force_nav.planning.router import Errand, Route, Router
 from social_force_nav.planning.senses import Senses
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.sweep import Sweep
@@ -53,6 +54,11 @@ class Navigator:
         self.forget()
         self.set_world(world)
         self.set_goal(None)
+
+    @property
+    def people(self) -> People:
+        """Those who are near enough to matter."""
+        return self._company.people
 
     def set_world(self, world: World) -> None:
         self.world = world
@@ -112,8 +118,8 @@ class Navigator:
             np.vstack([self._clutter.settled(time), senses.given_points]),
             np.vstack([self._company.bystanders, self._snags]),
         )
-        berths = Berths(self._outline, settings.safety_margin, settings.comfort_distance)
-        route = self._router.route(time, pose, target, hindrances, berths)
+        errand = Errand(target, hindrances, Berths.of(self._outline, settings))
+        route = self._router.route(time, pose, errand)
         if isinstance(route, Halt):
             return route
         self.remaining = float(np.hypot(*np.diff(route.points, axis=0).T).sum()) + target.beyond

@@ -30,7 +30,7 @@ from social_force_nav.planning.goal import Goal, PathGoal
 from social_force_nav.planning.motion import CommandLog, Odometry
 from social_force_nav.planning.navigator import STILL, Navigator
 from social_force_nav.planning.outline import Outline
-from social_force_nav.planning.safety import SafetyCheck
+from social_force_nav.planning.safety import Hazards, SafetyCheck
 from social_force_nav.planning.senses import Scans, Senses
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.watchdog import Halt
@@ -182,15 +182,9 @@ class Planner:
         if isinstance(wish, Halt):
             return self._halt(time, wish)
         points = np.vstack([senses.given_points, *(sweep.points for sweep in senses.sweeps)])
-        twist, objection = self._safety.allow(
-            wish.twist,
-            start,
-            limits,
-            self._navigator.world,
-            points,
-            senses.views,
-            self.settings.safety_margin,
-        )
+        hazards = Hazards(self._navigator.world, points, self._navigator.people, senses.views)
+        margin = self.settings.safety_margin
+        twist, objection = self._safety.allow(wish.twist, start, limits, hazards, margin)
         if objection and abs(twist.linear) < STILL:
             return self._send(time, twist, Status.WAITING, objection, wish.plan)
         return self._send(time, twist, wish.status, wish.reason, wish.plan)

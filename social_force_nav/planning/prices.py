@@ -1,4 +1,4 @@
-"""What the robot trades against time. The figures are tuned on the benchmark suites, all at once."""
+"""What the robot trades against time. Tuned on all the benchmark suites at once."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +25,12 @@ def driving_prices() -> Prices:
 
 
 def manners(times: NDArray[np.float64], settings: PlannerSettings, respect: float) -> Manners:
-    """`respect` falls from 1 to 0 while the robot is held up; the cost of contact soon does not."""
+    """`respect` falls from 1 to 0 while the robot is held up.
+
+    Only after a long wait does it count on people to walk round it. Blame never fades.
+    """
     courtesy = settings.courtesy * respect
-    contact = CONTACT * np.exp(-times / CONTACT_FADE)
+    contact = CONTACT * np.exp(-times / (CONTACT_FADE * min(0.4 + 5 * respect, 1.0)))
     contact += (0.2 + 0.8 * respect) * FAR_CONTACT * np.exp(-times / FAR_CONTACT_FADE)
     intrusion = courtesy * (INTRUSION * np.exp(-times / INTRUSION_FADE) + FAR_INTRUSION)
     return Manners(

@@ -1,6 +1,7 @@
 """The last word on every command: the robot must still be able to stop."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from social_force_nav.core.braking import (
     CLEAR,
     OBSTACLE,
+    PERSON,
     UNSEEN,
     UNWATCHED,
     Surroundings,
@@ -16,6 +18,7 @@ from social_force_nav.core.braking import (
 )
 from social_force_nav.core.sight import Views
 from social_force_nav.core.unicycle import Limits, Twist, reachable
+from social_force_nav.datatypes.people import People
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
 from social_force_nav.planning.vicinity import as_segments, walls_near
@@ -23,9 +26,17 @@ from social_force_nav.world.world import World
 
 OBJECTIONS = {
     OBSTACLE: "an obstacle is within braking distance",
+    PERSON: "someone is within braking distance",
     UNSEEN: "the scan does not show the way ahead to be free",
     UNWATCHED: "no laser looks in the direction of travel",
 }
+
+
+class Hazards(NamedTuple):
+    world: World
+    points: NDArray[np.float64]
+    people: People  # with velocities, radii and a stamp
+    views: Views
 
 
 class SafetyCheck:
@@ -34,30 +45,29 @@ class SafetyCheck:
         self._period = period
 
     def allow(
-        self,
-        wanted: Twist,
-        start: Odometry,
-        limits: Limits,
-        world: World,
-        points: NDArray[np.float64],
-        views: Views,
-        margin: float,
+        self, wanted: Twist, start: Odometry, limits: Limits, hazards: Hazards, margin: float
     ) -> tuple[Twist, str]:
         """The first safe command of `wanted` and its tamer versions, and why it had to be tamed.
 
         `start` is the robot's state when the command takes effect. If none is safe, it brakes.
         """
+        body, people, points = self._outline.body, hazards.people, hazards.points
         speed = max(abs(wanted.linear), abs(start.twist.linear))
         time_to_rest = max(speed / limits.deceleration, limits.turn_rate / limits.turn_acceleration)
-        reach = self._outline.body.reach + margin + speed * (self._period + time_to_rest)
+        reach = body.reach + margin + speed * (self._period + time_to_rest)
         points = points[np.hypot(*(points - start.pose[:2]).T) < reach]
-        segments = np.vstack([walls_near(world, start.pose, reach), as_segments(points)])
-        near = Surroundings(segments, np.full((len(segments), 1), margin), views, self._outline.rim)
+        near = Surroundings(
+            segments=np.vstack([walls_near(hazards.world, start.pose, reach), as_segments(points)]),
+            margin=margin,
+            positions=people.positions + people.velocities * (start.stamp - (people.stamp or 0.0)),
+            velocities=people.velocities,
+            radii=people.radii,
+            views=hazards.views,
+            rim=self._outline.rim,
+        )
         objection = ""
         for command in self._tamer_versions(wanted, start.twist, limits):
-            verdict = check_stop(
-                self._outline.body, start.pose, command, self._period, limits, near
-            )
+            verdict = check_stop(body, start.pose, command, self._period, limits, near)
             if verdict == CLEAR:
                 return command, objection
             objection = objection or OBJECTIONS[verdict]
