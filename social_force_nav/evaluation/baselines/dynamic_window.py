@@ -13,12 +13,12 @@ CONTACT_COST = 100.0
 class DynamicWindow(Baseline):
     """Scores arcs by heading, clearance and speed. Unlike the original, it lets people walk on."""
 
-    horizon = 2.0  # s
-    window = 0.5  # s in which a twist must be reachable
-    heading_time = 0.5  # s along the arc at which the heading is scored
-    comfort = 0.6  # m; more clearance earns nothing
-    clearance_weight = 1.0
-    speed_weight = 0.5
+    horizon = 2.63  # s
+    window = 0.67  # s in which a twist must be reachable
+    heading_time = 0.51  # s along the arc at which the heading is scored
+    comfort = 0.36  # m; more clearance earns nothing
+    clearance_weight = 0.95
+    speed_weight = 0.38
 
     def steer(self, situation: Situation) -> Twist:
         pose, twist, preferred, people, walls = situation

@@ -12,12 +12,12 @@ LEAST_GAP = 0.02  # m
 class PotentialField(Baseline):
     """Pulled along the route; pushed by the nearest wall, and by where people are about to be."""
 
-    gain = 0.5
-    influence = 2.0  # m
-    lead_time = 0.7  # s
+    gain = 0.17
+    influence = 8.0  # m
+    lead_time = 1.83  # s
     wall_gain = 0.001
     wall_influence = 0.3  # m
-    turn_time = 0.25  # s
+    turn_time = 0.87  # s
 
     def steer(self, situation: Situation) -> Twist:
         pose, _, preferred, people, walls = situation
