@@ -197,7 +197,7 @@ def encounter_cost(
     manners: Manners,
 ) -> np.float32:
     """For each second of this step: the risk of contact, and the nuisance caused to people."""
-    cost, duration = ZERO, F(seconds)
+    cost, misplaced, duration = ZERO, ZERO, F(seconds)
     contact, blame, intrusion = manners.contact[step], manners.blame[step], manners.intrusion[step]
     for j in range(people.counts[step]):
         offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
@@ -219,6 +219,6 @@ def encounter_cost(
             (contact + blame * approaching) * risk
             + intrusion * in_lane
             + manners.crowding * too_close
-            + manners.wrong_side * _wrong_side(offset, velocity, way, manners.side)
         )
-    return cost
+        misplaced += people.substance[step, j] * _wrong_side(offset, velocity, way, manners.side)
+    return cost + manners.wrong_side * min(misplaced, ONE)

@@ -100,14 +100,12 @@ def _advance(
 
 
 @inline
-def _time_left(state: State, limits: Limits) -> float:
-    """To the goal: along the route, after turning to face it and getting up to speed."""
+def _time_to_get_going(state: State, limits: Limits) -> float:
+    """What is lost in turning to face the route and getting up to speed."""
     facing = state.way.x * state.cos + state.way.y * state.sin
     shortfall = limits.speed - state.twist.linear * max(facing, 0.0)
-    return (
-        state.way.cost / limits.speed
-        + (1.0 - facing) / limits.turn_rate
-        + shortfall * shortfall / (2.0 * limits.acceleration * limits.speed)
+    return (1.0 - facing) / limits.turn_rate + shortfall * shortfall / (
+        2.0 * limits.acceleration * limits.speed
     )
 
 
@@ -128,7 +126,8 @@ def roll_out(
     limits, guide, horizon = now.scene.limits, now.scene.guide, now.times[-1]
     # A robot that starts too close to a wall may stay as close, so that it can leave.
     margin = min(now.wall_margin, state.gap - 0.004)
-    cost, command = 0.0, state.twist
+    cost, command, to_go = 0.0, state.twist, state.way.cost
+    least_total = 0.0
     for step in range(len(now.times) - 1):
         time, end = now.times[step], now.times[step + 1]
         leg = _leg_at(intention, time + 0.5 * now.period, CRUISE * limits.speed)
@@ -137,18 +136,20 @@ def roll_out(
         if step == 0:
             command = reachable(state.twist, wanted, limits, now.period)
         twist = reachable(state.twist, wanted, limits, end - time)
+        before = state
         state, gap, price = _advance(now, state, twist, step, end - time)
         trace.points[step + 1, 0], trace.points[step + 1, 1] = state.x, state.y
 
         cost += price
-        least_total = cost + end + state.way.cost / limits.speed
+        # Putting a toll behind it gains no more than the metres driven, or the bound would not hold.
+        to_go -= (state.x - before.x) * before.way.x + (state.y - before.y) * before.way.y
+        least_total = cost + end + max(to_go, state.way.cost) / limits.speed
         if gap < margin:
             crash = now.prices.crash * (0.006 + math.exp(-2.0 * time))
             return least_total + horizon - end + crash, command
         stride = abs(twist.linear) * (end - time)
         if length(guide.x - state.x, guide.y - state.y) < guide.tolerance + 0.5 * stride:
             return least_total, command
-        # Tolls that the rollout does not pay make the route's cost fall faster than time passes.
-        if least_total - (0.0 if guide.direct else 0.3 * (horizon - end)) > bound:
+        if least_total > bound:
             return math.inf, command
-    return cost + horizon + _time_left(state, limits), command
+    return least_total + _time_to_get_going(state, limits), command

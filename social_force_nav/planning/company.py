@@ -21,10 +21,10 @@ ALIKE_SPEED = 0.3  # m/s
 BOND_SUBSTANCE = 0.1
 PACE_TIME = 8.0  # s for which someone's highest speed is remembered
 FIRST_UNREST = 0.4  # m/s, of someone not seen before
-TREND = 0.15  # the share of a recent change of velocity that is expected to follow it
+TREND = 0.18  # the share of a recent change of velocity that is expected to follow it
 # A position is uncertain by BLUR (m), and that grows (m/s) by DRIFT and by shares of the person's
 # speed, their unrest and the speed that they have lost and may take up again.
-BLUR, DRIFT, SPEED_SHARE, UNREST_SHARE, LOST_SPEED_SHARE = 0.045, 0.022, 0.02, 0.06, 0.06
+BLUR, DRIFT, SPEED_SHARE, UNREST_SHARE, LOST_SPEED_SHARE = 0.05, 0.018, 0.01, 0.062, 0.038
 
 
 class Habits(NamedTuple):

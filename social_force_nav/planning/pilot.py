@@ -21,7 +21,7 @@ from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.world.world import World
 
 # With no alternatives to choose from, the forces alone must do the avoiding.
-REACTIVE_GAIN = 3.0
+REACTIVE_GAIN = 4.0
 NOTICED_WITHIN = 5.0  # m from where the robot can be
 # Rollouts keep this much (m) more from walls than the safety check, so that it seldom objects.
 WALL_ALLOWANCE = 0.015

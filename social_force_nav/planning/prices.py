@@ -8,14 +8,14 @@ from social_force_nav.core.rollouts import Prices
 from social_force_nav.planning.settings import PlannerSettings
 
 # In seconds of delay for each second. A conflict far ahead costs little: it can still be avoided.
-CONTACT, CONTACT_FADE = 85.0, 0.5
-FAR_CONTACT, FAR_CONTACT_FADE = 2.6, 4.0
-BLAME, BLAME_FADE = 40.0, 0.6
-INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 5.5, 0.65, 1.1
-CROWDING, WRONG_SIDE = 0.15, 0.4
-TURNING, EFFORT, DETOUR = 0.05, 0.08, 0.3
+CONTACT, CONTACT_FADE = 75.0, 0.55
+FAR_CONTACT, FAR_CONTACT_FADE = 3.6, 3.0
+BLAME, BLAME_FADE = 60.0, 0.6
+INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 8.0, 0.6, 0.85
+CROWDING, WRONG_SIDE = 0.15, 0.55
+TURNING, EFFORT, DETOUR = 0.035, 0.08, 0.22
 # The strip of floor that a walker is about to use: half its width (m), its length (s), its blur.
-LANE, LANE_TIME, LANE_SPREAD = 0.32, 1.2, 0.6
+LANE, LANE_TIME, LANE_SPREAD = 0.25, 1.2, 0.95
 
 
 def driving_prices() -> Prices:
@@ -27,21 +27,22 @@ def driving_prices() -> Prices:
 def manners(times: NDArray[np.float64], settings: PlannerSettings, respect: float) -> Manners:
     """`respect` falls from 1 to 0 while the robot is held up.
 
-    Only after a long wait does it count on people to walk round it. Blame never fades.
+    Only after a long wait does it count on people to walk round it.
     """
     courtesy = settings.courtesy * respect
-    contact = CONTACT * np.exp(-times / (CONTACT_FADE * min(0.4 + 5 * respect, 1.0)))
-    contact += (0.2 + 0.8 * respect) * FAR_CONTACT * np.exp(-times / FAR_CONTACT_FADE)
+    wariness = min(0.35 + 4.0 * respect, 1.0)
+    contact = CONTACT * wariness * np.exp(-times / (CONTACT_FADE * wariness))
+    contact += respect * FAR_CONTACT * np.exp(-times / FAR_CONTACT_FADE)
     intrusion = courtesy * (INTRUSION * np.exp(-times / INTRUSION_FADE) + FAR_INTRUSION)
     return Manners(
         contact=contact.astype(np.float32),
-        blame=(BLAME * np.exp(-times / BLAME_FADE)).astype(np.float32),
+        blame=(BLAME * np.exp(-times / (BLAME_FADE * wariness))).astype(np.float32),
         intrusion=intrusion.astype(np.float32),
         lane=np.float32(LANE),
         lane_time=np.float32(LANE_TIME),
         lane_spread=np.float32(LANE_SPREAD),
         crowding=np.float32(CROWDING * courtesy),
         comfort=np.float32(settings.comfort_distance),
-        wrong_side=np.float32(WRONG_SIDE * settings.courtesy),
+        wrong_side=np.float32(WRONG_SIDE * courtesy),
         side=np.float32(1 if settings.passing_side == "right" else -1),
     )
