@@ -16,6 +16,9 @@ from social_force_nav.core.unicycle import Limits, Twist, reachable
 # On its way to the goal the robot leans into repulsion this much, so as not to lose speed to it.
 CRUISE = 1.1
 WALL_COMFORT = 0.25  # m
+# A second lost at once costs this much more, for each second sooner, than one lost at the horizon.
+# Without it, "wait and then go" would tie with "go and then wait" for ever.
+URGENCY = 0.04
 CAUTION_FADE = 0.3  # m/s²
 
 
@@ -127,7 +130,7 @@ def roll_out(
     # A robot that starts too close to a wall may stay as close, so that it can leave.
     margin = min(now.wall_margin, state.gap - 0.004)
     cost, command, to_go = 0.0, state.twist, state.way.cost
-    least_total = 0.0
+    least_total, least_time = 0.0, to_go / limits.speed
     for step in range(len(now.times) - 1):
         time, end = now.times[step], now.times[step + 1]
         leg = _leg_at(intention, time + 0.5 * now.period, CRUISE * limits.speed)
@@ -140,10 +143,11 @@ def roll_out(
         state, gap, price = _advance(now, state, twist, step, end - time)
         trace.points[step + 1, 0], trace.points[step + 1, 1] = state.x, state.y
 
-        cost += price
         # Putting a toll behind it gains no more than the metres driven, or the bound would not hold.
         to_go -= (state.x - before.x) * before.way.x + (state.y - before.y) * before.way.y
-        least_total = cost + end + max(to_go, state.way.cost) / limits.speed
+        arrival = end + max(to_go, state.way.cost) / limits.speed
+        cost += price + URGENCY * (end - time) * (arrival - least_time)
+        least_total = cost + arrival
         if gap < margin:
             crash = now.prices.crash * (0.006 + math.exp(-2.0 * time))
             return least_total + horizon - end + crash, command

@@ -1,17 +1,17 @@
 """Check each input as it arrives, and keep the latest of every source."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.core.unicycle import Twist
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
+from social_force_nav.perception.poses import ORIGIN, invert, move_people
 from social_force_nav.perception.tracker import Tracker
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
@@ -21,7 +21,6 @@ from social_force_nav.planning.watchdog import Halt, Watchdog
 
 Scans = Scan | Iterable[Scan | None] | Mapping[str, Scan | None]
 ODOMETRY, PEOPLE, POINTS, SCAN = "odometry", "people", "obstacle_points", "scan"
-SAME_FRAME = Pose(0.0, 0.0, 0.0)
 FASTEST = 100.0  # m/s or rad/s; a reading beyond it is corrupt
 
 
@@ -35,7 +34,7 @@ class Senses:
         """Forget all that was sensed, as after a jump of the clock."""
         self._watchdog.forget()
         self._tracker = Tracker()
-        self._odom_frame = SAME_FRAME
+        self._odom_frame = ORIGIN
         self._sweeps: dict[str, Sweep] = {}
         self.odometry: Odometry | None = None
         self.views = views_of([])
@@ -76,11 +75,11 @@ class Senses:
         with self._receiving(PEOPLE):
             people = people if isinstance(people, People) else People(people)
             # Its arrays may have been written to since it was made.
-            people = _moved(people[:], _inverse(self._odom_frame))
+            people = move_people(invert(self._odom_frame), people[:])
             self._tracker.update(self._watchdog.feed(PEOPLE, people.stamp, time), people)
 
     def people_at(self, time: float) -> People:
-        return _moved(self._tracker.estimate(time), self._odom_frame)
+        return move_people(self._odom_frame, self._tracker.estimate(time))
 
     def take_points(self, time: float, points: ArrayLike | None) -> None:
         if points is not None:
@@ -122,22 +121,3 @@ def _by_name(scans: Scans) -> Mapping[str, Scan | None]:
         return scans
     listed = scans if isinstance(scans, Iterable) else [scans]
     return {f"{SCAN} {n}" if n > 1 else SCAN: scan for n, scan in enumerate(listed, start=1)}
-
-
-def _inverse(frame: Pose) -> Pose:
-    x, y = _turned(-np.array([frame[:2]]), -frame.yaw)[0]
-    return Pose(x, y, -frame.yaw)
-
-
-def _turned(vectors: NDArray[np.float64], angle: float) -> NDArray[np.float64]:
-    cos, sin = math.cos(angle), math.sin(angle)
-    return vectors @ np.array([(cos, sin), (-sin, cos)])
-
-
-def _moved(people: People, frame: Pose) -> People:
-    """Rewrites `people`, given in `frame`, into that frame's parent."""
-    if frame != SAME_FRAME:
-        people.positions = _turned(people.positions, frame.yaw) + frame[:2]
-        people.velocities = _turned(people.velocities, frame.yaw)
-        people.headings += frame.yaw
-    return people

@@ -33,7 +33,9 @@ class Berths(NamedTuple):
     @classmethod
     def of(cls, outline: Outline, settings: PlannerSettings) -> "Berths":
         least = outline.half_width + settings.safety_margin + 0.01
-        turning = outline.body.reach + settings.safety_margin + 0.08
+        # A long body needs room to turn, and a straight run up to a door.
+        overhang = outline.body.reach - outline.half_width
+        turning = least + 0.07 + 2.5 * overhang
         touching = least + TYPICAL_RADIUS
         return cls(
             walls=Berth(least, turning + 0.32, 1.0, np.inf),
