@@ -12,7 +12,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["py.typed"], "": ["*.yaml", "*.npz", "*.html", "*.css", "*.js"]},
+    package_data={NAME: ["py.typed"], "": ["scenarios/*.yaml", "*.npz", "*.html", "*.css", "*.js"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (SHARE, ["package.xml"]),
@@ -34,7 +34,7 @@ setup(
     extras_require={
         "orca": ["pyrvo>=0.4"],
         # ROS 2's pytest plug-ins fail from pytest 8.4.
-        "test": ["hypothesis", "pedpy", "pyrvo>=0.4", "pytest>=7.4,<8.4"],
+        "test": ["hypothesis", "pedpy", "pyrvo>=0.4", "pytest>=7.4,<8.4", "setuptools"],
         "lint": ["mypy", "ruff", "types-PyYAML"],
         "colcon": ["colcon-common-extensions", "setuptools<80"],
     },

@@ -144,19 +144,20 @@ def planner_values(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_scenario(name: str, map_file: str | None) -> dict[str, Any]:
-    from social_force_nav.sim.run import stage
+    from social_force_nav.sim.run import planner_options
     from social_force_nav.sim.scenario import load_scenario
 
-    episode = stage(load_scenario(name, map=map_file))
-    options = dict(episode.planner_options)
-    groups = {"robot": episode.robot or {}, "planner": options.pop("settings", {})}
-    awaited = {"people": True, "scan": episode.laser, "map": not episode.world.is_open}
+    scenario = load_scenario(name, map=map_file)
+    if (robot := scenario.file.robot) is None:
+        return {}
+    options = planner_options(robot, scenario.file.passing_side)
+    groups = {"robot": robot.base, "planner": options.pop("settings", {})}
+    awaited = {"people": True, "scan": robot.laser, "map": not scenario.world.is_open}
     return {
         **{f"{group}.{key}": value for group, values in groups.items() for key, value in values},
         **options,
-        "period": episode.period,
-        "latency": episode.latency,
-        "goal_tolerance": episode.tolerance,
+        "latency": robot.latency,
+        "goal_tolerance": robot.tolerance,
         "wait_for": [source for source, is_there in awaited.items() if is_there],
     }
 
