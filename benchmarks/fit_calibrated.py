@@ -16,6 +16,8 @@ from social_force_nav.datatypes.laws import Calibrated
 from social_force_nav.evaluation.validation.experiments import (
     BOTTLENECKS,
     CORRIDORS,
+    FLOW_TOLERANCE,
+    SPEED_TOLERANCE,
     WIDE_CORRIDORS,
 )
 
@@ -33,7 +35,6 @@ BOUNDS = {
     "lane_cost": (0.5, 10.0),
     "creep": (0.1, 0.5),
 }
-SPEED_TOLERANCE, FLOW_TOLERANCE = 0.12, 0.15  # m/s, and a share
 SPREAD = 0.17  # of the samples, in the logarithm of each parameter
 DAMPING = 0.25
 FIRST_SEED = 1000  # `validate` uses the low ones

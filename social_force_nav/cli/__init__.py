@@ -15,6 +15,7 @@ from social_force_nav.sim.bundled import bundled_scenarios
 COMMANDS = {
     "run": "run a scenario and say what happened",
     "bench": "measure planners on benchmark suites or scenarios",
+    "validate": "compare the pedestrian models with papers and measured crowds",
     "replay": "track the people in a ROS 1 or ROS 2 recording",
 }
 BAD_INPUT, INTERRUPTED = 2, 130

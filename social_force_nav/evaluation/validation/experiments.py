@@ -12,6 +12,8 @@ from social_force_nav.crowd.crowd import Crowd
 from social_force_nav.datatypes.laws import Law
 from social_force_nav.evaluation.validation import scenes
 
+SPEED_TOLERANCE, FLOW_TOLERANCE = 0.12, 0.15  # m/s, and a share
+
 
 class Corridor(NamedTuple):
     source: str

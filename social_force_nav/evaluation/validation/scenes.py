@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,16 +12,23 @@ from social_force_nav.datatypes.people import People
 from social_force_nav.world.world import World
 
 FAR_AHEAD = 1000.0  # m; a goal that gives a direction, and is never reached
+Point = tuple[float, float]
 
 
-def polyline(*corners: tuple[float, float]) -> list[ArrayLike]:
-    return list(zip(corners, corners[1:], strict=False))
+def polyline(*corners: Point) -> list[tuple[Point, Point]]:
+    return list(pairwise(corners))
 
 
 def corridor(length: float, width: float) -> World:
     """Centred on the origin, and open at both ends."""
     x, y = length / 2, width / 2
     return World(walls=[((-x, y), (x, y)), ((-x, -y), (x, -y))])
+
+
+def doorway(width: float, corridor_width: float, length: float) -> World:
+    """A corridor with a thin wall across it at x = 0, and a door in the middle of that."""
+    jambs = [((0, side * width / 2), (0, side * corridor_width / 2)) for side in (1, -1)]
+    return World(walls=np.concatenate([corridor(length, corridor_width).walls, jambs]))
 
 
 def bottleneck(width: float, length: float, hall_width: float, hall_length: float) -> World:
@@ -32,9 +40,15 @@ def bottleneck(width: float, length: float, hall_width: float, hall_length: floa
 
 
 def fill(
-    box: tuple[float, float, float, float], count: int, random: np.random.Generator
+    box: tuple[float, float, float, float],
+    count: int,
+    random: np.random.Generator,
+    spacing: float = 0.5,
 ) -> NDArray[np.float64]:
-    """Places in (left, bottom, right, top) on a jittered, staggered grid, in random order."""
+    """Places in (left, bottom, right, top) on a jittered, staggered grid, in random order.
+
+    The jitter keeps them `spacing` apart where the grid allows.
+    """
     left, bottom, right, top = box
     width, height = right - left, top - bottom
     rows = max(round(height / math.sqrt(width * height / count)), 1)
@@ -42,7 +56,7 @@ def fill(
     row, column = np.divmod(random.permutation(rows * columns)[:count], columns)
     cell = np.array([width / (columns + 0.5), height / rows])
     centres = np.column_stack([column + 0.5 + row % 2 / 2, row + 0.5]) * cell + (left, bottom)
-    return centres + random.uniform(-0.5, 0.5, (count, 2)) * np.clip(cell - 0.5, 0.02, None)
+    return centres + random.uniform(-0.5, 0.5, (count, 2)) * np.clip(cell - spacing, 0.02, None)
 
 
 def straight_on(starts: NDArray[np.float64], directions: ArrayLike) -> NDArray[np.float64]:
@@ -79,4 +93,4 @@ def flow_of(times: NDArray[np.float64], trim: float = 0.0) -> float:
     """People a second, without this share of them at either end; 0 if any of the rest is stuck."""
     skip = int(trim * len(times))
     steady = np.sort(times)[skip : len(times) - skip]
-    return float((len(steady) - 1) / (steady[-1] - min(steady[0], steady[-1] - 0.1, 1e9)))
+    return float((len(steady) - 1) / np.ptp(steady)) if np.isfinite(steady[-1]) else 0.0

@@ -1,0 +1,62 @@
+"""The calibrated model beside measured corridors and bottlenecks."""
+
+import numpy as np
+
+from social_force_nav.evaluation.validation.experiments import (
+    BOTTLENECKS,
+    CORRIDORS,
+    FLOW_TOLERANCE,
+    SPEED_TOLERANCE,
+    WIDE_CORRIDORS,
+)
+from social_force_nav.evaluation.validation.outcome import Effort, Outcome, Panel, Series
+
+MODEL = "calibrated"
+SLOW = 0.5  # m/s
+
+
+def corridors(effort: Effort) -> Outcome:
+    """Speed against density, one-way and two-way."""
+    outcome, runs = Outcome(), CORRIDORS[:4] if effort.quick else CORRIDORS + WIDE_CORRIDORS
+    speeds = {run: np.mean([run.simulate(MODEL, seed) for seed in effort.seeds()]) for run in runs}
+    for run, speed in speeds.items():
+        outcome.note(
+            f"{'Two' if run.two_way else 'One'}-way, {run.width} m, {run.density:.2f} /m²",
+            f"{speed:.2f} m/s",
+            f"{run.speed:.2f} ± {SPEED_TOLERANCE} ({run.source})",
+            abs(speed - run.speed) <= SPEED_TOLERANCE,
+        )
+    for title, two_way in (("One-way", False), ("Two-way", True)):
+        if chosen := [run for run in runs if run.two_way == two_way]:
+            measured = sorted({(run.density, run.speed) for run in chosen})
+            series = [Series("measured", *np.transpose(measured), style="reference")]
+            for width in sorted({run.width for run in chosen}):
+                points = [(run.density, speeds[run]) for run in chosen if run.width == width]
+                series.append(Series(f"ours, {width} m wide", *np.transpose(points)))
+            outcome.panels.append(Panel(title, "density (1/m²)", "speed (m/s)", series))
+    return outcome
+
+
+def bottlenecks(effort: Effort) -> Outcome:
+    """Flow against width."""
+    outcome, runs = Outcome(), BOTTLENECKS[2:4] if effort.quick else BOTTLENECKS
+    flows = [np.mean([run.simulate(MODEL, seed) for seed in effort.seeds()]) for run in runs]
+    for run, flow in zip(runs, flows, strict=True):
+        outcome.note(
+            f"{run.width} m wide, {run.length} m long",
+            f"{flow:.2f} /s ({flow / run.flow - 1:+.0%})",
+            f"{run.flow:.2f} ± {FLOW_TOLERANCE:.0%} ({run.source})",
+            abs(flow / run.flow - 1) <= FLOW_TOLERANCE,
+        )
+    narrowest = BOTTLENECKS[0]._replace(people=20, trim=0.0, flow=0.3)
+    flow = min(narrowest.simulate(MODEL, seed, speeds=SLOW) for seed in effort.seeds())
+    outcome.note(
+        f"{narrowest.width} m wide, at {SLOW} m/s", f"{flow:.2f} /s", "all get through", flow > 0
+    )
+    widths = [run.width for run in runs]
+    series = [
+        Series("measured", widths, [run.flow for run in runs], "reference"),
+        Series("ours", widths, flows),
+    ]
+    outcome.panels = [Panel("Bottlenecks", "width (m)", "flow (1/s)", series)]
+    return outcome
