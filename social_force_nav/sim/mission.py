@@ -16,7 +16,7 @@ from social_force_nav.crowd.behaviour.site import Site
 from social_force_nav.crowd.behaviour.walkers import lengths
 from social_force_nav.sim.scenario_file import RobotEntry
 
-LEEWAY = 0.15  # m that a drawn route leaves on each side of the robot
+LEEWAY = 0.1  # m that a drawn route leaves on each side of the robot
 FAR = 0.8  # of the longest way that there is
 
 
