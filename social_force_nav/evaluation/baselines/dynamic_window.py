@@ -37,7 +37,8 @@ class DynamicWindow(Baseline):
         gaps = (abs(arcs - walkers) - people.radii).min(axis=2, initial=np.inf) - self.robot.radius
         to_walls = abs(arcs - walls @ (1, 1j)).min(axis=2, initial=np.inf) - self.robot.radius
 
-        braking_times = self.period + speeds / self.robot.max_deceleration
+        # One look is added, so that the first look after braking counts too.
+        braking_times = self.horizon / LOOKS + self.period + speeds / self.robot.max_deceleration
         too_late = (to_walls < WALL_MARGIN) & (braking_times[:, None] >= times.T)
         contacts = ((gaps < 0) | too_late) @ (1 / times[:, 0])
         headings = np.exp(1j * (pose.yaw + turn_rates * self.heading_time))
