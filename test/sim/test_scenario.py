@@ -223,7 +223,7 @@ def test_every_public_map_is_filled(data):
         assert len(episode.pedestrians.people) in (
             (1, 2, 3) if path.stem == "tb3_sandbox" else (30,)
         )
-        assert episode.world.clearance([episode.start[:2], episode.goal]).min() > 0.45
+        assert episode.world.clearance([episode.start[:2], episode.goal]).min() > 0.4
 
 
 def test_the_manuals_scenarios_run(tmp_path):

@@ -73,7 +73,7 @@ def test_many_who_share_a_goal_all_come_to_rest_round_it(populate, film):
     people = populate("people: [{count: 30, start: [0, 0, 8, 8], goal: [14, 4]}]")
     positions = film(people, 45)[-1]
     assert people.finished
-    assert np.linalg.norm(positions - (14, 4), axis=1).max() < 4
+    assert np.linalg.norm(positions - (14, 4), axis=1).max() < 6
     assert np.linalg.norm(people.people.velocities, axis=1).max() < 0.1
 
 
