@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="CHECK",
         help="relaxation, lanes, oscillation, escape, lone-walker, smoothness, sensitivity, "
-        "museum, corridors, bottlenecks, rimea; with --data, recordings and maps (default: all of those)",
+        "museum, corridors, bottlenecks, rimea; with --data, recordings and maps (default: all)",
     )
     parser.add_argument(
         "--data",

@@ -114,9 +114,13 @@ def settle(walkers: Walkers, lists: Ints2D) -> None:
             if distance > walker.slack:
                 walker.slack = distance + SLACK
                 walker.resting = _goal_is_taken(walkers, lists, row, distance, math.inf)
-        elif in_sight and _is_held_up(walker, dx / distance, dy / distance):
-            if walker.speed and _goal_is_taken(walkers, lists, row, distance, JOSTLING):
-                rest(walker, distance)
+        elif (
+            in_sight
+            and walker.speed
+            and _is_held_up(walker, dx / distance, dy / distance)
+            and _goal_is_taken(walkers, lists, row, distance, JOSTLING)
+        ):
+            rest(walker, distance)
 
 
 @inline

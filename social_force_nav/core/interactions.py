@@ -1,5 +1,6 @@
 """The forces on one walker, summed over neighbours, walls, their group and attractions."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -60,10 +61,9 @@ def circular_push(nearby: Nearby, count: int, law: Record) -> tuple[float, float
 
 
 @inline
-def elliptical_push(
-    nearby: Nearby, count: int, way_x: float, way_y: float, law: Record
-) -> tuple[float, float]:
-    """The repulsion of the 1995 model, on someone who looks along the unit vector `way`."""
+def elliptical_push(walker: Record, nearby: Nearby, count: int, law: Record) -> tuple[float, float]:
+    """The repulsion of the 1995 model."""
+    way_x, way_y = np.float32(walker.way_x), np.float32(walker.way_y)
     force_x = force_y = ZERO
     for place in range(count):
         vx, vy = nearby.vx[place], nearby.vy[place]
@@ -73,7 +73,7 @@ def elliptical_push(
         x, y = elliptical_repulsion(
             nearby.dx[place], nearby.dy[place], scale * intent_x, scale * intent_y, law
         )
-        ahead = -(x * np.float32(way_x) + y * np.float32(way_y))
+        ahead = -(x * way_x + y * way_y)
         weight = nearby.weight[place] * sight_weight(ahead, np.sqrt(x * x + y * y), law)
         force_x += weight * x
         force_y += weight * y
@@ -131,6 +131,24 @@ def wall_push(walker: Record, walls: Walls, law: Record) -> tuple[float, float, 
 
 
 @inline
+def stable_contact(
+    contact: Contact, lightness: float, law: Record, duration: float
+) -> tuple[float, float, float]:
+    """The acceleration, and the rate of sub-steps at which it is stable (Gershgorin's bound)."""
+    if not contact.touches:
+        return 0.0, 0.0, 0.0
+    damping = law.friction * contact.depth * lightness
+    spring = (law.stiffness + law.strength / law.reach) * contact.touches * lightness
+    # A contact that is new may be too stiff for this one sub-step.
+    grip = 1.0 / max(damping * duration, 1.0)
+    return (
+        (contact.push_x + grip * contact.friction_x) * lightness,
+        (contact.push_y + grip * contact.friction_y) * lightness,
+        max(1.1 * damping, math.sqrt(spring)),
+    )
+
+
+@inline
 def to_group_centre(walkers: Walkers, bodies: Bodies, row: int) -> tuple[float, float]:
     sum_x, sum_y, members, mate = 0.0, 0.0, 1, walkers[row].mate
     if mate == row:
@@ -144,7 +162,7 @@ def to_group_centre(walkers: Walkers, bodies: Bodies, row: int) -> tuple[float, 
 
 @inline
 def attractions_pull(
-    walker: Record, way_x: float, way_y: float, sources: Attractions, time: float, law: Record
+    walker: Record, sources: Attractions, time: float, law: Record
 ) -> tuple[float, float]:
     """An acceleration, in every model."""
     pull_x = pull_y = 0.0
@@ -152,7 +170,9 @@ def attractions_pull(
         source = sources[index]
         dx, dy = source.x - walker.x, source.y - walker.y
         distance = max(length(dx, dy), walker.radius)
-        seen = sight_weight(np.float32((dx * way_x + dy * way_y) / distance), ONE, law)
+        seen = sight_weight(
+            np.float32((dx * walker.way_x + dy * walker.way_y) / distance), ONE, law
+        )
         size = seen * attraction(distance, time - source.since, source) / distance
         pull_x += size * dx
         pull_y += size * dy

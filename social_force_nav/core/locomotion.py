@@ -1,7 +1,6 @@
 """How a walker's wish and the forces on them change their velocity and heading."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +15,6 @@ STANDING_TURN_RATE = 2.5  # rad/s
 SLOWEST_STRIDE = 0.1  # m/s; below this the velocity says nothing about the heading
 # m/s; overlapping starts store enough energy to throw people at 60 m/s.
 FASTEST_SHOVE = 4.0
-
-
-class Wish(NamedTuple):
-    """A unit vector, and the speed wanted along it."""
-
-    x: float
-    y: float
-    speed: float
 
 
 @inline
@@ -48,11 +39,6 @@ def make_wish(walker: Record, law: Record) -> None:
         speed = clamp((max(distance, to_aim) - coasting) / SETTLING_TIME, 0.0, walker.speed)
     walker.way_x, walker.way_y, walker.wished_speed = x, y, speed
     walker.intent_x, walker.intent_y = speed * x, speed * y
-
-
-@inline
-def wish_of(walker: Record) -> Wish:
-    return Wish(walker.way_x, walker.way_y, walker.wished_speed)
 
 
 @inline

@@ -1,18 +1,24 @@
 """The crowd's sub-steps: semi-implicit Euler, as long as the contacts allow."""
 
 import math
+from collections.abc import Callable
 
+from social_force_nav.core.calibrated import accelerate_calibrated
 from social_force_nav.core.geometry import length
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel
-from social_force_nav.core.locomotion import apply_torque, make_wish
-from social_force_nav.core.models import Scene, feel, respond
+from social_force_nav.core.locomotion import face_while_standing, make_wish
 from social_force_nav.core.neighbours import Nearby
-from social_force_nav.core.walker import HEADED, Bodies, Walkers
+from social_force_nav.core.published import accelerate_published
+from social_force_nav.core.scene import Scene
+from social_force_nav.core.walker import Bodies, Walkers
 from social_force_nav.core.wall_sense import feel_walls, move
 
 MAX_RATE = 2000.0  # sub-steps per second
 BRISK = 2.5  # m/s; faster people take shorter sub-steps
 BLOCK = 64  # walkers that stay in the fastest cache together
+
+# The time still left, the rate of sub-steps now needed, and whether the lists are out of date.
+Progress = tuple[float, float, bool]
 
 
 @kernel
@@ -49,12 +55,33 @@ def _show(first: int, end: int, walkers: Walkers, bodies: Bodies) -> None:
 
 
 @kernel
-def advance(
+def advance_published(
     first: int, end: int, scene: Scene, nearby: Nearby, until: float, left: float, rate: float
-) -> tuple[float, float, bool]:
+) -> Progress:
+    return _advance(accelerate_published, first, end, scene, nearby, until, left, rate)
+
+
+@kernel
+def advance_calibrated(
+    first: int, end: int, scene: Scene, nearby: Nearby, until: float, left: float, rate: float
+) -> Progress:
+    """A kernel of its own, so that a first start compiles only the models that it uses."""
+    return _advance(accelerate_calibrated, first, end, scene, nearby, until, left, rate)
+
+
+@inline
+def _advance(
+    accelerate: Callable[[int, int, Scene, Nearby, float, float], float],
+    first: int,
+    end: int,
+    scene: Scene,
+    nearby: Nearby,
+    until: float,
+    left: float,
+    rate: float,
+) -> Progress:
     """Spend the time `left` before `until` on these rows, starting at `rate` sub-steps a second.
 
-    Returns the time still left, the rate now needed, and whether the lists are out of date.
     Given only a part of the crowd, it takes one sub-step, and `show` must come first.
     """
     law, alone = scene.laws[0], end - first == len(scene.walkers)
@@ -65,41 +92,33 @@ def advance(
         duration, rate, drift = left / steps, 1.0 / law.max_step, 0.0
         for start in range(first, end, BLOCK):
             stop = min(start + BLOCK, end)
-            needed, moved = _sub_step(start, stop, scene, nearby, until - left, duration)
-            rate, drift = min(max(rate, needed), MAX_RATE), max(drift, moved)
+            own = min(stop, len(scene.lists))
+            for row in range(start, own):
+                if not scene.walkers[row].leash:
+                    feel_walls(scene.walkers[row], scene.walls, law)
+                make_wish(scene.walkers[row], law)
+            needed = accelerate(start, own, scene, nearby, until - left, duration)
+            fastest, moved = _move_all(start, stop, scene, duration)
+            rate = min(max(rate, max(needed, fastest / (BRISK * law.max_step))), MAX_RATE)
+            drift = max(drift, moved)
         left, stale = left - duration if steps > 1 else 0.0, drift > scene.leeway
         if stale or not alone or not left:
             return left, rate, stale
 
 
 @inline
-def _sub_step(
-    first: int, end: int, scene: Scene, nearby: Nearby, time: float, duration: float
-) -> tuple[float, float]:
-    """Returns the rate of sub-steps needed, and the greatest drift since the lists were made.
-
-    In several short loops the processor overlaps one walker's work with the next one's.
-    """
-    law, own_end = scene.laws[0], min(end, len(scene.lists))
-    rate = fastest = drift = 0.0
-    for row in range(first, own_end):
-        if not scene.walkers[row].leash:
-            feel_walls(scene.walkers[row], scene.walls, law)
-        make_wish(scene.walkers[row], law)
-    for row in range(first, own_end):
-        rate = max(rate, feel(scene, nearby, row, time, duration))
-    if law.kind == HEADED:
-        for row in range(first, own_end):
-            apply_torque(scene.walkers[row], law, duration)
-    for row in range(first, own_end):
-        respond(scene.walkers[row], law, duration)
+def _move_all(first: int, end: int, scene: Scene, duration: float) -> tuple[float, float]:
+    """Returns the walkers' top speed, and the greatest drift since the lists were made."""
+    fastest = drift = 0.0
     for row in range(first, end):
         walker = scene.walkers[row]
-        if row < own_end:
-            move(walker, scene.walls, law, duration)
+        if row < len(scene.lists):
+            if not walker.wished_speed:
+                face_while_standing(walker, duration)
+            move(walker, scene.walls, scene.laws[0], duration)
             fastest = max(fastest, walker.vx**2 + walker.vy**2)
         else:
             walker.x += walker.vx * duration
             walker.y += walker.vy * duration
         drift = max(drift, (walker.x - walker.listed_x) ** 2 + (walker.y - walker.listed_y) ** 2)
-    return max(rate, math.sqrt(fastest) / (BRISK * law.max_step)), math.sqrt(drift)
+    return math.sqrt(fastest), math.sqrt(drift)

@@ -76,11 +76,12 @@ ATTRACTION = _record(x="f8", y="f8", strength="f8", reach="f8", since="f8", fade
 
 # The parameters of all models, which `datatypes.laws` explains; those that a model lacks are 0.
 _PARAMETERS = """
-    max_step relaxation_time relaxation_rate passing_side wall_range strength reach wall_strength wall_reach
-    look_ahead sight_cosine unseen_weight speed_cap fluctuation fluctuation_time stiffness friction
-    sideways_gain sideways_damping turn_gain turn_damping cohesion group_length group_width
-    sight berth side_bias swerve shuffle sideways_time lane_cost headway_credit time_gap
-    crowded_time_gap crowding_range creep core keep_side urging company
+    max_step relaxation_time relaxation_rate passing_side fluctuation fluctuation_time
+    strength reach wall_strength wall_reach wall_range core stiffness friction
+    sight_cosine unseen_weight look_ahead speed_cap cohesion group_length group_width
+    sideways_gain sideways_damping turn_gain turn_damping
+    time_gap crowded_time_gap crowding_range urging company headway_credit lane_cost creep
+    sight berth side_bias keep_side swerve shuffle sideways_time
 """
 LAW = _record(kind="i4", **dict.fromkeys(_PARAMETERS.split(), "f4"))
 

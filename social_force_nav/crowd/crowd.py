@@ -156,8 +156,8 @@ class Crowd:
             groups=groups,
         )
         new["id"] = ids = self._next_id + np.arange(len(new))
-        self._next_id += len(new)
         self._stepper.add(new)
+        self._next_id += len(new)
         self.set_goals(np.arange(first, len(self)), targets)
         _face_the_way(self._stepper.walkers[first:])
         return ids

@@ -4,16 +4,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.courtesy import settle
-from social_force_nav.core.models import Scene
+from social_force_nav.core.jit import kernel
 from social_force_nav.core.neighbours import LANES, Cells, Nearby, list_neighbours, sort_into_cells
-from social_force_nav.core.stepping import advance, place, show
-from social_force_nav.core.walker import ATTRACTION, BODY, WALKER
+from social_force_nav.core.scene import Scene
+from social_force_nav.core.stepping import (
+    Progress,
+    advance_calibrated,
+    advance_published,
+    place,
+    show,
+)
+from social_force_nav.core.walker import ANTICIPATING, ATTRACTION, BODY, WALKER
 from social_force_nav.crowd.newcomers import MAX_SPEED
 from social_force_nav.crowd.workers import Workers
 from social_force_nav.datatypes.laws import Law
 from social_force_nav.datatypes.people import TYPICAL_RADIUS, People
 from social_force_nav.world.world import World
 
+MAX_NEIGHBOURS = 5000
+MAX_GROUP = 1000  # each member looks at every other
 SKIN = 0.3  # the share of the forces' range that the lists reach beyond it
 # More walkers than fit in the processor's cache are stored in the order in which they stand.
 CACHED_WALKERS = 4000
@@ -26,7 +35,7 @@ class Stepper:
 
     def __init__(self, law: Law, world: World, passing_side: float, workers: Workers) -> None:
         self._law, self._workers = law, workers
-        self._rate, self._listings = 1.0 / law.max_step, 0
+        self._rate, self._listings, self._fastest = 1.0 / law.max_step, 0, 0.0
         laws = law.record()
         laws["passing_side"] = passing_side
         self._scene = Scene(
@@ -40,12 +49,16 @@ class Stepper:
             leeway=0.0,
         )
         self._replace(self._scene.walkers.view(RAW), others=0)
-        for kernel in (sort_into_cells, list_neighbours, advance, place, settle):
-            kernel.compile()
+        for needed in (sort_into_cells, list_neighbours, self._kernel, place, settle):
+            needed.compile()
 
     @property
     def walkers(self) -> NDArray[np.void]:
         return self._scene.walkers[: self._own]
+
+    @property
+    def _kernel(self) -> kernel[..., Progress]:
+        return advance_calibrated if self._law.kind == ANTICIPATING else advance_published
 
     @property
     def _others(self) -> NDArray[np.void]:
@@ -53,6 +66,12 @@ class Stepper:
 
     def add(self, new: NDArray[np.void]) -> None:
         walkers = np.concatenate([self.walkers.view(RAW), new.view(RAW)])
+        groups = walkers.view(WALKER)["group"]
+        size = np.unique(groups[groups >= 0], return_counts=True)[1].max(initial=0)
+        if size > MAX_GROUP:
+            raise ValueError(
+                f"a group has {size:,} people, but must have at most {MAX_GROUP:,}; -1 is no group"
+            )
         self._replace(walkers, len(self._others))
 
     def remove(self, slots: NDArray[np.int32]) -> None:
@@ -94,17 +113,15 @@ class Stepper:
             if self._stale:
                 self._list_neighbours()
             if self._workers.parts(count) == 1:
-                outcome = advance(0, count, self._scene, self._nearby, until, left, self._rate)
+                outcome = self._kernel(0, count, self._scene, self._nearby, until, left, self._rate)
                 left, self._rate, self._stale = outcome
             else:
                 self._workers.share(show, count, self._scene.walkers, self._scene.bodies)
                 outcomes = self._workers.share(self._advance_part, count, until, left)
                 left, self._rate, self._stale = map(max, zip(*outcomes, strict=True))
 
-    def _advance_part(
-        self, first: int, end: int, until: float, left: float
-    ) -> tuple[float, float, bool]:
-        return advance(first, end, self._scene, self._scratch(), until, left, self._rate)
+    def _advance_part(self, first: int, end: int, until: float, left: float) -> Progress:
+        return self._kernel(first, end, self._scene, self._scratch(), until, left, self._rate)
 
     def _list_neighbours(self) -> None:
         everyone, lists = self._scene.walkers, self._scene.lists
@@ -115,6 +132,11 @@ class Stepper:
         self._listings += 1
         arguments = (everyone, self._cells, line, self._reach, lists)
         longest = max(self._workers.share(list_neighbours, len(lists), *arguments))
+        if longest > MAX_NEIGHBOURS:
+            raise ValueError(
+                f"{longest:,} people are within {self._reach:.1f} m of one person, but the limit "
+                f"is {MAX_NEIGHBOURS:,}; spread them out"
+            )
         if longest >= lists.shape[1]:
             self._make_lists(longest + longest // 4 + 1)
             self._list_neighbours()

@@ -83,11 +83,15 @@ class Sfm1995(Published):
 
     max_step: float = _positive(0.02, 0.1, "Longest sub-step (s)")
     potential: float = _or_zero(2.1, 100, "V0, between people (m²/s²)")
-    reach: float = Field(0.3, ge=0.02, le=2, description="Sigma, over which it falls by e (m)")
+    reach: float = Field(
+        default=0.3, ge=0.02, le=2, description="Sigma, over which it falls by e (m)"
+    )
     wall_potential: float = _or_zero(10.0, 100, "U0, of walls (m²/s²)")
-    wall_reach: float = Field(0.2, ge=0.02, le=2, description="R, over which it falls by e (m)")
+    wall_reach: float = Field(
+        default=0.2, ge=0.02, le=2, description="R, over which it falls by e (m)"
+    )
     look_ahead: float = _or_zero(2.0, 5, "Δt, for which the other's stride is foreseen (s)")
-    speed_cap: float = Field(1.3, ge=1, le=5, description="Top speed over desired speed")
+    speed_cap: float = Field(default=1.3, ge=1, le=5, description="Top speed over desired speed")
 
     def ranges(self, fastest: float, lightest: float) -> tuple[float, float]:
         # The long reach takes in many people at the limit, so each must count for less.
@@ -111,7 +115,7 @@ class Sfm2000(Published):
     kind = walker.CIRCULAR
 
     strength: float = _or_zero(2000.0, 1e5, "A, the repulsion of people and walls at contact (N)")
-    reach: float = Field(0.08, ge=0.02, le=2, description="B, over which it falls by e (m)")
+    reach: float = Field(default=0.08, ge=0.02, le=2, description="B, over which it falls by e (m)")
     stiffness: float = _or_zero(1.2e5, 1e7, "k, of a compressed body (kg/s²)")
     friction: float = _or_zero(2.4e5, 1e7, "κ, of sliding bodies (kg/(m s))")
 
@@ -132,7 +136,9 @@ class Hsfm(Sfm2000):
     sideways_gain: float = _or_zero(1.0, 10, "k_o, the share of a sideways force that acts")
     sideways_damping: float = _or_zero(500.0, 1e5, "k_d, against moving sideways (kg/s)")
     turn_gain: float = _or_zero(0.3, 1, "k_λ, of the heading per newton of drive (1/(N s²))")
-    turn_pole_ratio: float = Field(3.0, ge=1, le=10, description="Alpha, of the heading's poles")
+    turn_pole_ratio: float = Field(
+        default=3.0, ge=1, le=10, description="Alpha, of the heading's poles"
+    )
 
     def _parameters(self) -> dict[str, float]:
         values = super()._parameters()
@@ -149,22 +155,22 @@ class Calibrated(Law):
     radii = (0.17, 0.19)
 
     max_step: float = _positive(0.05, 0.1, "Longest sub-step (s)")
-    unseen_weight: float = _or_zero(0.8, 1, "The weight of what is behind")
+    unseen_weight: float = _or_zero(0.814, 1, "The weight of what is behind")
     fluctuation: float = _or_zero(0.3, 10, "Standard deviation of random sideways pushes (m/s²)")
-    strength: float = _or_zero(2.0, 100, "The repulsion of people at contact (m/s²)")
-    reach: float = _positive(0.2, 0.3, "Over which it falls by e (m)")
-    wall_strength: float = _or_zero(4.0, 100, "The repulsion of walls at contact (m/s²)")
-    wall_reach: float = _positive(0.09, 0.3, "Over which it falls by e (m)")
+    strength: float = _or_zero(2.061, 100, "The repulsion of people at contact (m/s²)")
+    reach: float = _positive(0.164, 0.3, "Over which it falls by e (m)")
+    wall_strength: float = _or_zero(4.981, 100, "The repulsion of walls at contact (m/s²)")
+    wall_reach: float = _positive(0.099, 0.3, "Over which it falls by e (m)")
     stiffness: float = _or_zero(150.0, 1e4, "Of bodies that overlap (1/s²)")
-    time_gap: float = _positive(0.5, 5, "Kept to the person in the way (s)")
-    crowded_time_gap: float = _or_zero(2.0, 20, "Added per square of the density ahead (s m⁴)")
-    crowding_range: float = _positive(2.2, 3, "Within which that density is felt (m)")
-    urging: float = _or_zero(0.55, 1, "The share of the density behind that counts against it")
+    time_gap: float = _positive(0.702, 5, "Kept to the person in the way (s)")
+    crowded_time_gap: float = _or_zero(2.097, 20, "Added per square of the density ahead (s m⁴)")
+    crowding_range: float = _positive(1.885, 3, "Within which that density is felt (m)")
+    urging: float = _or_zero(0.659, 1, "The share of the density behind that counts against it")
     company: float = _or_zero(0.07, 0.5, "The share of their speed that people drop among others")
     keep_side: float = _or_zero(0.3, 5, "Swerve to one's side, for each oncoming person on it")
-    headway_credit: float = _or_zero(0.1, 1, "Added to the gap to that person (m)")
-    lane_cost: float = _or_zero(2.5, 100, "Added too, if they are a body's width off line (m)")
-    creep: float = _or_zero(0.3, 1, "The speed that no lack of headway goes below (m/s)")
+    headway_credit: float = _or_zero(0.071, 1, "Added to the gap to that person (m)")
+    lane_cost: float = _or_zero(3.512, 100, "Added too, if they are a body's width off line (m)")
+    creep: float = _or_zero(0.357, 1, "The speed that no lack of headway goes below (m/s)")
     sight: float = Field(default=3.0, ge=3, le=10, description="The gap at which swerves start (m)")
     berth: float = _positive(0.3, 2, "The gap at which people would like to pass (m)")
     side_bias: float = _or_zero(0.15, 2, "How much farther they go to keep to their side (m)")

@@ -226,6 +226,7 @@ def test_a_refused_call_changes_nothing():
         lambda: crowd.set_goals(1, (0, 0)),
         lambda: crowd.set_goals(0, (1, 1), tolerance=-1),
         lambda: crowd.add([(1, 1)], [(2, 2)], radii=9),
+        lambda: crowd.add(np.ones((1001, 2)), (2, 2), groups=0),
         lambda: crowd.remove([0.5]),
     ):
         with pytest.raises(ValueError, match="must"):

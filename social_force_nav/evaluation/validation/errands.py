@@ -53,7 +53,8 @@ def _errands(world: World, seed: int) -> tuple[int, int, float]:
 
 
 def _scatter(places: NDArray[np.float64], random: np.random.Generator) -> NDArray[np.float64]:
-    chosen, places = [], random.permutation(places)[: 20 * PEOPLE]
+    chosen: list[NDArray[np.float64]] = []
+    places = random.permutation(places)[: 20 * PEOPLE]
     while len(places) and len(chosen) < PEOPLE:
         chosen.append(places[0])
         places = apart(places, places[:1], SPACING)

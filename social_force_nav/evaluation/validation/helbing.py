@@ -52,7 +52,7 @@ def lanes(effort: Effort) -> Outcome:
                 places, directions = runs[0]
         counted.append(Series(f"look-ahead {look:g} s", widths, means))
     streams = [
-        Series(label, *places[directions == sign].T, style="dots")
+        Series(label, places[directions == sign, 0], places[directions == sign, 1], "dots")
         for label, sign in (("to the right", 1), ("to the left", -1))
     ]
     outcome.panels = [

@@ -28,10 +28,10 @@ def corridors(effort: Effort) -> Outcome:
         )
     for title, two_way in (("One-way", False), ("Two-way", True)):
         if chosen := [run for run in runs if run.two_way == two_way]:
-            measured = sorted({(run.density, run.speed) for run in chosen})
-            series = [Series("measured", *np.transpose(measured), style="reference")]
+            density, measured = np.unique([(run.density, run.speed) for run in chosen], axis=0).T
+            series = [Series("measured", density, measured, "reference")]
             for width in sorted({run.width for run in chosen}):
-                points = [(run.density, speeds[run]) for run in chosen if run.width == width]
+                points = [(run.density, float(speeds[run])) for run in chosen if run.width == width]
                 series.append(Series(f"ours, {width} m wide", *np.transpose(points)))
             outcome.panels.append(Panel(title, "density (1/m²)", "speed (m/s)", series))
     return outcome
@@ -49,9 +49,9 @@ def bottlenecks(effort: Effort) -> Outcome:
             abs(flow / run.flow - 1) <= FLOW_TOLERANCE,
         )
     narrowest = BOTTLENECKS[0]._replace(people=20, trim=0.0, flow=0.3)
-    flow = min(narrowest.simulate(MODEL, seed, speeds=SLOW) for seed in effort.seeds())
+    slow = min(narrowest.simulate(MODEL, seed, speeds=SLOW) for seed in effort.seeds())
     outcome.note(
-        f"{narrowest.width} m wide, at {SLOW} m/s", f"{flow:.2f} /s", "all get through", flow > 0
+        f"{narrowest.width} m wide, at {SLOW} m/s", f"{slow:.2f} /s", "all get through", slow > 0
     )
     widths = [run.width for run in runs]
     series = [
