@@ -47,8 +47,9 @@ else
 	"$(BIN)/social-force-nav" run warehouse --report out/warehouse.html
 endif
 
+# `python -m pytest` would import by another path than the nodes, and compile the kernels twice.
 test: build
-	$(WORKSPACE) "$(BIN)/python" -m pytest
+	$(WORKSPACE) "$(BIN)/pytest"
 
 lint: setup
 	"$(BIN)/python" -m ruff check

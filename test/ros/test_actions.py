@@ -120,19 +120,27 @@ def test_it_keeps_to_the_path_where_a_short_cut_is_free(beside_nav2):
     assert np.linalg.norm(track - places, axis=2).min(axis=1).max() <= 1.0
 
 
-def test_replanning_keeps_the_speed_and_a_blocked_path_still_aborts(beside_nav2):
+def test_replanning_keeps_the_speed(beside_nav2):
     robot, (x, y, _) = beside_nav2, beside_nav2.pose
-    robot.posts = [(x + 8, y + offset, 0.3) for offset in np.arange(-3, 3.1, 0.5)]
-    speeds = []
+    for second in range(5):
+        if second == 2:
+            first = len(robot.commands)
+        errand = follow(robot, straight(robot, (x + 8, y)))
+        robot.run(1.0)
+    assert min(command.linear.x for command in robot.commands[first:]) > 0.8
+    assert errand.outcome() == GoalStatus.STATUS_SUCCEEDED
+
+
+def test_a_blocked_path_aborts_however_often_it_is_sent(beside_nav2):
+    robot, (x, y, _) = beside_nav2, beside_nav2.pose
+    robot.posts = [(x + 3, y + offset, 0.3) for offset in np.arange(-3, 3.1, 0.5)]
     for _ in range(40):
         errand = follow(robot, straight(robot, (x + 12, y)))
         robot.run(1.0)
-        speeds.append(robot.speed)
         if robot.says("gave up"):
             break
     assert errand.outcome() == GoalStatus.STATUS_ABORTED
     assert getattr(errand.result, "error_code", 105) == 105
-    assert min(speeds[1:4]) > 0.8
     assert min(robot.gap_to(*post) for post in robot.posts) > 0
 
 
