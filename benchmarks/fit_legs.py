@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from leg_scenes import drive_through, furnished_room, populate
+from leg_scenes import drive_through, furnished_room, open_yard, populate
 from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.special import expit
@@ -30,7 +30,7 @@ Flags = NDArray[np.bool_]
 Coverage = Callable[[float, Floats], Flags]
 
 NEAR, FAR = 0.35, 0.7  # m from a label: a candidate is that person, or surely is not
-ROOMS, SCANS_PER_ROOM = 260, 120
+ROOMS, SCANS_PER_ROOM = 325, 120
 UNITS, STEPS, BATCH = 48, 12_000, 512
 DECAY, JITTER = 3e-4, 0.15  # against overfitting: on the weights, and on the evidence
 SMALLEST_SHARE = 3000  # examples; a rarer kind counts as if it had this many
@@ -112,8 +112,9 @@ def recorded_examples(path: Path, random: Generator) -> Iterator[Examples]:
 
 def simulated_examples(random: Generator) -> Iterator[Examples]:
     for room in range(ROOMS):
-        world = furnished_room(random, random.uniform(4, 12, 2))
+        world = (furnished_room if room % 5 else open_yard)(random, random.uniform(4, 12, 2))
         count, noise = random.choice([2, 4, 8, 20]), random.choice([0.003, 0.01, 0.01, 0.025])
+        count = count if room % 5 else 1
         moments = populate(random, drive_through(random, world, SCANS_PER_ROOM), count, noise)
         yield gather("simulated", moments, everywhere, None if room % 4 else world)
 
@@ -160,6 +161,15 @@ def _gradient(net: Classifier, evidence: Floats, answers: Flags) -> Classifier:
     )
 
 
+def hold_out(examples: list[Examples], paths: list[Path]) -> None:
+    for kind in ("general", "person", "negative_2_left", "negative"):
+        classifier = fit([part for part in examples if not part.source.startswith(kind)])
+        for path in (path for path in paths if path.stem.startswith(kind)):
+            tracker = LegTracker()
+            tracker.classifier = classifier
+            print(f"{path.stem} without {kind}*: {score(tracker, read_recording(path))}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -168,22 +178,10 @@ def main() -> None:
     paths = [path for path in sorted(arguments.folder.glob("*.npz")) if "demo" not in path.stem]
     examples = [part for path in paths for part in recorded_examples(path, random)]
     examples += simulated_examples(random)
-    if not arguments.hold_out:
+    if arguments.hold_out:
+        hold_out(examples, paths)
+    else:
         np.savez(WEIGHTS, **fit(examples)._asdict())
-        return
-    for kind in (
-        "general",
-        "person",
-        "positive",
-        "negative_2_left",
-        "negative_2_right",
-        "negative",
-    ):
-        classifier = fit([part for part in examples if not part.source.startswith(kind)])
-        for path in (path for path in paths if path.stem.startswith(kind)):
-            tracker = LegTracker()
-            tracker.classifier = classifier
-            print(f"{path.stem} without {kind}*: {score(tracker, read_recording(path))}")
 
 
 if __name__ == "__main__":

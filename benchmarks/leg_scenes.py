@@ -47,6 +47,12 @@ def furnished_room(random: Generator, half: NDArray[np.float64]) -> World:
     return World(walls=np.stack([ring, np.roll(ring, 1, axis=0)], axis=1), polygons=polygons)
 
 
+def open_yard(random: Generator, half: NDArray[np.float64]) -> World:
+    """Nothing but a few bollards and trees."""
+    spots = random.uniform(-0.6 * half, 0.6 * half, (random.integers(1, 7), 2))
+    return World(polygons=[CIRCLE * np.exp(random.uniform(-3.3, -1.4)) + spot for spot in spots])
+
+
 def drive_through(random: Generator, world: World, count: int) -> list[Scan]:
     """Flawless scans, by some scanner on a robot that wanders."""
     spacing, span = np.radians([random.choice([0.25, 0.35, 0.5, 0.5, 1]), random.uniform(180, 450)])
@@ -58,9 +64,8 @@ def drive_through(random: Generator, world: World, count: int) -> list[Scan]:
         if random.random() < period / 2:
             speed, turn = random.uniform(-0.4, 1.2), random.normal(0, 0.5)
         blocked = world.clearance(drive(pose, 0.3, 0.0, 1.0)[:2])[0] < 0.3
-        pose = drive(
-            pose, max(speed, 0) * (not blocked), 1.0 if blocked else turn * (speed > 0), period
-        )
+        twist = (0.0, 1.0) if blocked else (speed, turn) if speed > 0 else (0.0, 0.0)
+        pose = drive(pose, *twist, period)
         first, ranges = -0.5 * spacing * beams, np.empty(beams)
         fan = Fan(pose._replace(yaw=pose.yaw + first), spacing, reach)
         cast_beams(fan, world.tree, np.empty((0, 2)), 0.0, ranges)
@@ -73,8 +78,8 @@ def drive_through(random: Generator, world: World, count: int) -> list[Scan]:
 class Strollers:
     """People who come into view, walk, turn and stand, alone or side by side."""
 
-    def __init__(self, random: Generator, count: int) -> None:
-        self._random = random
+    def __init__(self, random: Generator, count: int, standing: float) -> None:
+        self._random, self._standing = random, standing
         self.positions = np.full((count, 2), 1e3)
         self.headings, self.speeds, self.wishes, self.turns = np.zeros((4, count))
 
@@ -99,11 +104,11 @@ class Strollers:
         )
 
     def _wish(self, count: int) -> NDArray[np.float64]:
-        return self._random.uniform(0.3, 1.8, count) * (self._random.random(count) > 0.25)
+        return self._random.uniform(0.3, 1.8, count) * (self._random.random(count) > self._standing)
 
     def _enter(self, person: int, laser: Pose, scan: Scan, points: NDArray[np.float64]) -> None:
         random = self._random
-        beam, distance = random.integers(len(scan.ranges)), random.uniform(0.7, 8)
+        beam, distance = random.integers(len(scan.ranges)), random.uniform(0.5, 8)
         bearing = laser.yaw + scan.angles[beam]
         spot = place(laser._replace(yaw=bearing), np.array([distance, 0.0]))
         heading, wish = random.uniform(-math.pi, math.pi), self._wish(1)[0]
@@ -144,9 +149,13 @@ class Faults:
 
 def populate(random: Generator, scans: list[Scan], count: int, noise: float) -> Iterator[Moment]:
     """Draw people into scans that have none, and add noise, dropouts and faults of odometry."""
-    strollers, matcher, last = Strollers(random, count), ScanMatcher(), scans[0].stamp
-    radius = random.uniform(0.035, 0.085)
-    shyness = random.choice([0, 0, 0.2, 0.45])  # dark trousers often give no return at all
+    coats = random.random() < 0.12  # down to the floor; at rest, they are no different from pillars
+    strollers = Strollers(random, count, 0.0 if coats else 0.25)
+    matcher, last = ScanMatcher(), scans[0].stamp
+    radius = random.uniform(0.12, 0.3) if coats else random.uniform(0.035, 0.095)
+    shyness = random.choice([0, 0, 0.2, 0.45]) * (
+        not coats
+    )  # dark trousers often give no return at all
     slip, drift = random.choice([0, 0.02, 0.06]), ORIGIN
     faults = Faults(random, len(scans[0].ranges))
     for scan in scans:
@@ -158,7 +167,8 @@ def populate(random: Generator, scans: list[Scan], count: int, noise: float) -> 
         people = strollers.step(
             scan.stamp - last, laser, Scan(scan.ranges, *shape, sensor_pose=laser)
         )
-        legs, ranges = legs_of(people, scan.stamp), np.empty(len(scan.ranges))
+        legs = people.positions if coats else legs_of(people, scan.stamp)
+        ranges = np.empty(len(scan.ranges))
         fan = Fan(laser._replace(yaw=laser.yaw + scan.angle_min), shape[1], scan.range_max)
         cast_beams(fan, OPEN_GROUND.tree, legs[random.random(len(legs)) >= shyness], radius, ranges)
         on_legs = ranges < np.where(scan.hits, scan.ranges, scan.range_max)

@@ -11,7 +11,7 @@ from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, inline, ker
 JUMP = 0.09  # m; neighbours farther apart than this and two beam spacings are of two things
 MAX_DROPOUT = 2  # beams in a row that may be missing within one thing
 NARROWEST_LEG, WIDEST_LEG = 0.02, 0.2  # m between the outermost hits
-WIDEST_BLOB = 0.55  # m: two legs side by side, or a long coat
+WIDEST_BLOB = 0.62  # m: two legs side by side, or a long coat
 NEAREST_LEG = 0.2  # m; anything nearer to the laser is part of the robot
 NOTCH = 0.025  # m; a dent this deep parts two legs that touch
 

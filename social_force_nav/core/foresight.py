@@ -11,7 +11,6 @@ from social_force_nav.core.walls import Walls, cast_ray, is_inside
 
 # People who are this near (m) and this alike in velocity (m/s) tend to walk together.
 COMPANY_REACH, COMPANY_SPEED = 1.5, 0.5
-COMPANY_WEIGHT = 1.0  # of a perfect companion's velocity, against one's own
 REACTION = 0.6  # s before a walker falls in with them
 SWERVE = math.radians(15)  # a blocked walker tries its multiples, the least first
 SWERVES = 5
@@ -36,7 +35,7 @@ def _pace_of_company(
             ux, uy = velocities[other, 0] - vx, velocities[other, 1] - vy
             unlike = (dx * dx + dy * dy) / COMPANY_REACH**2 + (ux * ux + uy * uy) / COMPANY_SPEED**2
             walking = min(max(vx * (vx + ux) + vy * (vy + uy), 0.0), 1.0)
-            weight = COMPANY_WEIGHT * walking * decay(np.float32(-unlike))
+            weight = walking * float(decay(np.float32(-unlike)))
             total, pull_x, pull_y = total + weight, pull_x + weight * ux, pull_y + weight * uy
     return vx + pull_x / total, vy + pull_y / total
 

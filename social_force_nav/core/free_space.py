@@ -54,15 +54,21 @@ def _inspect(view: View, laser: Pose, x: float, y: float) -> int:
     return EMPTY if lost else PROVEN_EMPTY
 
 
-@kernel
-def mark_empty(view: View, points: Floats2D, empty: Flags) -> None:
+@subroutine
+def _mark_empty(view: View, points: Floats2D, empty: Flags) -> None:
     for point in range(len(points)):
         empty[point] = _inspect(view, view.middle, points[point, 0], points[point, 1]) <= EMPTY
 
 
 @kernel
+def mark_empty(view: View, points: Floats2D, empty: Flags) -> None:
+    _mark_empty(view, points, empty)
+
+
+@kernel
 def compare(old: View, new: View, step: float, share: float, gone: Flags, changes: Changes) -> None:
-    """Add `share` to what holds for each new blob. `gone` marks the old blobs now empty."""
+    """Add `share` to what holds for each new blob. `gone` is room for a mark on each old one."""
+    _mark_empty(new, old.blobs, gone)
     for blob in range(len(new.blobs)):
         x, y = new.blobs[blob, 0], new.blobs[blob, 1]
         before, left = _inspect(old, old.middle, x, y), False

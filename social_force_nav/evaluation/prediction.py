@@ -58,7 +58,7 @@ def score(recording: Trajectories, forecaster: Forecaster, noise: float, stride:
         scored = np.isfinite(truth[now - SEEN : now + ahead, present, 0]).all(axis=0)
         if scored.any():
             seen = measured[now - SEEN : now, present]
-            paths = forecaster(seen, interval, interval * np.arange(1, ahead + 1))
+            paths = forecaster(seen, interval, np.linspace(interval, ahead * interval, ahead))
             misses = paths - truth[now : now + ahead, present]
             errors.append(np.linalg.norm(misses[:, scored], axis=2))
     distances = np.hstack(errors)

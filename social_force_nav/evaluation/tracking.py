@@ -38,7 +38,14 @@ class Score:
 
     @property
     def precision(self) -> float:
-        return self.found / (self.found + self.unmatched)
+        return self.found / max(self.found + self.unmatched, 1)
+
+    def __str__(self) -> str:
+        reports = f"{self.reports / self.scans:.3f} people a scan"
+        if not self.labels:
+            return reports
+        quality = f"recall {self.recall:.3f}, precision {self.precision:.3f}"
+        return f"{reports}, {quality}, {self.switches} id switches"
 
 
 def read_recording(path: Path) -> list[Moment]:

@@ -34,14 +34,16 @@ class Bag:
     def read(self, topics: Collection[str]) -> Iterator[Entry]:
         """In the order in which they were received."""
         connections = [c for c in self._reader.connections if c.topic in topics]
+        if not connections:
+            return  # rosbags would take that to mean all
         for connection in connections:
             if connection.msgtype not in self._reader.typestore.fielddefs:
                 raise ValueError(
-                    f"the bag does not define {connection.msgtype}, the type of {connection.topic}; "
+                    f"the bag does not define {connection.msgtype}, which {connection.topic} has; "
                     "record it in the MCAP format, or with Iron or later"
                 )
         with _blaming_damage():
-            for connection, received, data in connections and self._reader.messages(connections):
+            for connection, received, data in self._reader.messages(connections):
                 message = self._reader.deserialize(data, connection.msgtype)
                 yield Entry(connection.topic, 1e-9 * received, message)
 

@@ -14,11 +14,12 @@ from social_force_nav.perception.poses import invert, place
 from social_force_nav.perception.sweep import CUE_COUNT, Sweep
 from social_force_nav.perception.tracker import Tracker
 
-# How far the middle of two legs, a lone leg or a sliver lies from the middle of the body (m).
-PAIR_NOISE, LONE_NOISE, SLIVER_NOISE = 0.05, 0.12, 0.25
+# How far from the middle of the body a sliver lies, a lone leg, and the middle of two legs (m).
+NOISES = np.array([0.25, 0.12, 0.05])
 SLIVER = 0.06  # m
 MEMORIES = np.array([0.3, 2.0])  # s; each cue is averaged over both
 GLIMPSE = 0.14  # s; the most time that one sighting vouches for
+STEADY = 0.6  # the recent presence from which a track guides the pairing of legs
 STRIDE, NARROWER = Cues._fields.index("stride"), Cues._fields.index("narrower")
 
 DOSSIER = np.dtype(
@@ -28,7 +29,7 @@ DOSSIER = np.dtype(
         ("last_seen", float),
         ("stride", float),
         ("presence", float, len(MEMORIES)),  # the share of the time in which it was seen
-        ("means", float, (len(MEMORIES), CUE_COUNT + 3)),
+        ("means", float, (len(MEMORIES), CUE_COUNT + 3)),  # cues, paired, swing, miss
         ("places", float, (len(MEMORIES), 2)),
         ("credit", float),  # kept for the leg tracker: more than 0 for a person
     ]
@@ -52,7 +53,7 @@ class Candidates:
     view: View
 
     def __init__(self) -> None:
-        self._matcher, self._views, self._tracker = ScanMatcher(), RecentViews(), Tracker()
+        self._matcher, self.views, self._tracker = ScanMatcher(), RecentViews(), Tracker()
         self.tracks = People([])
         self.dossiers = np.zeros(0, DOSSIER)
 
@@ -61,22 +62,19 @@ class Candidates:
         self.view = sweep.view(self.laser)
         elapsed = stamp - (self.tracks.stamp or 0.0)
         expected = self.tracks.positions + elapsed * self.tracks.velocities
-        steady = place(invert(self.laser), expected[self.dossiers["presence"][:, 0] > 0.6])
-        positions, cues = sweep.candidates(self._views.changes(stamp, self.view), steady)
+        steady = place(invert(self.laser), expected[self.dossiers["presence"][:, 0] > STEADY])
+        positions, cues = sweep.candidates(self.views.changes(stamp, self.view), steady)
         places = place(self.laser, positions)
         paired, whole = cues[:, STRIDE] > 0, cues[:, NARROWER] > SLIVER
-        noise = np.where(
-            paired & whole, PAIR_NOISE, np.where(paired | whole, LONE_NOISE, SLIVER_NOISE)
-        )
+        noise = NOISES[paired.astype(int) + whole]
         ids = self._tracker.update(stamp, People(places), noise=noise)
         self.tracks = self._tracker.estimate(stamp)
         expected = self._refile(stamp, expected)
         rows = np.searchsorted(self.tracks.ids, ids)
         misses = np.minimum(np.hypot(*(places - expected[rows]).T), 0.5)
         spans = (stamp - self.dossiers["last_seen"][rows]).clip(0, GLIMPSE)
-        return Sighted(
-            rows, positions, paired, spans, self._note(stamp, rows, places, cues, misses)
-        )
+        evidence = self._note(stamp, rows, places, cues, misses)
+        return Sighted(rows, positions, paired, spans, evidence)
 
     def _refile(self, stamp: float, expected: NDArray[np.float64]) -> NDArray[np.float64]:
         """Drop the rows of tracks that have ended and open new ones; ids ascend in both."""
@@ -84,7 +82,7 @@ class Candidates:
         kept = np.searchsorted(old, ids[ids <= old.max(initial=-1)])
         dossiers = np.zeros(len(ids), DOSSIER)
         dossiers["id"], dossiers["first_seen"], dossiers["last_seen"] = ids, stamp, stamp - GLIMPSE
-        dossiers[: len(kept)] = self.dossiers[kept]
+        dossiers[: len(kept)] = self.dossiers.take(kept)
         self.dossiers = dossiers
         return np.concatenate([expected[kept], self.tracks.positions[len(kept) :]])
 
@@ -97,19 +95,18 @@ class Candidates:
         misses: NDArray[np.float64],
     ) -> NDArray[np.float64]:
         """Add these sightings to their dossiers; returns all the evidence on each."""
-        seen = self.dossiers[rows]
+        seen = self.dossiers.take(rows)
         elapsed = np.maximum(stamp - seen["last_seen"], 0.0)[:, None]
         weights = -np.expm1(-np.minimum(elapsed, GLIMPSE) / MEMORIES)
         seen["presence"] = seen["presence"] * np.exp(-elapsed / MEMORIES) + weights
         shares = (weights / seen["presence"])[..., None]
         paired = cues[:, STRIDE] > 0
         swings = abs(cues[:, STRIDE] - seen["stride"]) * paired * (seen["stride"] > 0)
-        seen["means"] += shares * (
-            np.column_stack([cues, paired, swings, misses])[:, None] - seen["means"]
-        )
+        latest = np.column_stack([cues, paired, swings, misses])
+        seen["means"] += shares * (latest[:, None] - seen["means"])
         seen["places"] += shares * (places[:, None] - seen["places"])
         seen["stride"], seen["last_seen"] = cues[:, STRIDE], np.maximum(stamp, seen["last_seen"])
-        self.dossiers[rows] = seen
+        self.dossiers.put(rows, seen)
         travel = np.sqrt(np.square(places[:, None] - seen["places"]).sum(axis=2))
         speeds = np.hypot(*self.tracks.velocities[rows].T)
         progress = np.column_stack([travel, speeds, stamp - seen["first_seen"]])

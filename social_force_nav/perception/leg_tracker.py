@@ -1,7 +1,5 @@
 """People from the scans of a laser at leg height."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -13,19 +11,20 @@ from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.candidates import Candidates, Sighted
 from social_force_nav.perception.leg_classifier import fitted
 from social_force_nav.perception.motion import empty_at
-from social_force_nav.perception.poses import ORIGIN, compose, invert, place, turn
+from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people
 from social_force_nav.perception.sweep import Sweep
 from social_force_nav.world.world import World
 
-# The log-odds that make a candidate a person. The more other things there are in view to
-# mistake, the less doubt can be afforded about each.
-LEAST_PROOF, USUAL_RIVALS, PROOF_PER_RIVALRY = 1.3, 10, 2.5
+# The log-odds that make a candidate a person, by how many other things are in view. The more
+# there are to mistake, the less doubt can be afforded about each.
+RIVALS, PROOFS = (9, 16, 24), (1.0, 2.8, 4.0)
 # Each second, a person's credit grows by their log-odds and by itself, less the upkeep. So one who
 # has been convincing for a while outlasts doubts, and a lucky piece of furniture does not.
 FIRST_CREDIT, MOST_CREDIT, UPKEEP = 0.1, 5.0, 2.0
 # How long someone with full credit is reported unseen (s): in plain view, and out of it.
 GRACE, HIDDEN = 0.15, 0.8
 OWN_SPACE = 0.45  # m; a lone leg this near to a person is theirs
+FIRST_LOOK = 0.6  # s
 KERNELS = (
     alignment.align,
     alignment.sample_surfaces,
@@ -41,7 +40,7 @@ KERNELS = (
 class LegTracker:
     """Finds people who walk or stand, from a laser that may be moving.
 
-    With a `world`, which can be replaced at any time, nothing on the map is taken for a person.
+    With a `world`, which can be replaced at any time, nothing that rests on the map is a person.
     Several lasers may take turns.
     """
 
@@ -62,31 +61,27 @@ class LegTracker:
         on_map = compose(Pose(*checks.finite("odom_frame", odom_frame, (3,)).tolist()), sensor)
         candidates = self._candidates
         self._judge(candidates.observe(stamp, Sweep(scan, self.world, on_map), sensor))
-        tracks, shown = candidates.tracks, self._shown(stamp)
-        frame = compose(sensor, invert(candidates.laser))
-        return People(
-            place(frame, tracks.positions[shown]),
-            velocities=turn(frame.yaw, tracks.velocities[shown]),
-            radii=tracks.radii[shown],
-            ids=tracks.ids[shown],
-            stamp=stamp,
-        )
+        people = candidates.tracks[self._shown(stamp)]
+        return move_people(compose(sensor, invert(candidates.laser)), people)
 
     def _judge(self, sighted: Sighted) -> None:
-        credits, places = self._candidates.dossiers["credit"], self._candidates.tracks.positions
+        credits = self._candidates.dossiers["credit"]
         odds, credit = self.classifier.log_odds(sighted.evidence), credits[sighted.rows]
-        rivalry = math.log(max((1 + np.count_nonzero(odds < 0)) / USUAL_RIVALS, 1.0))
-        convincing = odds > LEAST_PROOF + PROOF_PER_RIVALRY * rivalry
+        convincing = odds > np.interp(np.count_nonzero(odds < 0), RIVALS, PROOFS)
         for index in np.flatnonzero(convincing & (credit <= 0) & ~sighted.paired):
-            apart = np.hypot(*(places[credits > 0] - places[sighted.rows[index]]).T)
-            convincing[index] = not (apart < OWN_SPACE).any()
-        credit = np.minimum(credit + (odds + credit - UPKEEP) * sighted.spans, MOST_CREDIT) * (
-            credit > 0
-        )
-        credits[sighted.rows] = np.maximum(credit, FIRST_CREDIT * convincing)
+            convincing[index] = self._may_be_a_lone_leg(sighted.rows[index])
+        earned = (odds + credit - UPKEEP) * sighted.spans * (credit > 0)
+        credits[sighted.rows] = np.clip(credit + earned, FIRST_CREDIT * convincing, MOST_CREDIT)
+
+    def _may_be_a_lone_leg(self, row: int) -> bool:
+        """Not before there are scans to tell it from a post, nor if it is someone's other leg."""
+        candidates = self._candidates
+        places = candidates.tracks.positions
+        apart = np.hypot(*(places[candidates.dossiers["credit"] > 0] - places[row]).T)
+        return candidates.views.span > FIRST_LOOK and not (apart < OWN_SPACE).any()
 
     def _shown(self, stamp: float) -> NDArray[np.bool_]:
         dossiers, tracks = self._candidates.dossiers, self._candidates.tracks
         patience = np.where(empty_at(self._candidates.view, tracks.positions), GRACE, HIDDEN)
-        unseen = stamp - dossiers["last_seen"]
+        unseen = np.maximum(stamp - dossiers["last_seen"], 0.0)
         return unseen < patience * np.sqrt(dossiers["credit"] / MOST_CREDIT)

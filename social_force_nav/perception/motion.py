@@ -47,6 +47,11 @@ class RecentViews:
     def __init__(self) -> None:
         self._views: deque[tuple[float, View]] = deque(maxlen=64)
 
+    @property
+    def span(self) -> float:
+        """The time (s) from the oldest to the newest, once there is one."""
+        return self._views[-1][0] - self._views[0][0]
+
     def changes(self, stamp: float, view: View) -> Changes:
         """Compare a view with earlier ones of the same laser, and remember it."""
         while self._views and not 0 <= stamp - self._views[0][0] <= VIEW_LIFE:
@@ -60,7 +65,8 @@ class RecentViews:
         for least in LOOK_BACK:
             for age, old in own:
                 if age > least:
-                    step, gone = min(0.2 + LEG_SPEED * age, LONGEST_STEP), empty_at(view, old.blobs)
+                    step = min(0.2 + LEG_SPEED * age, LONGEST_STEP)
+                    gone = np.empty(len(old.blobs), np.bool_)
                     compare(old, view, step, 1 / len(LOOK_BACK), gone, changes)
                     break
         if not own or own[0][0] > VIEW_INTERVAL:

@@ -18,7 +18,7 @@ def turn(angle: float, vectors: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def place(frame: Pose, points: NDArray[np.float64]) -> NDArray[np.float64]:
     """Points given in a frame, in the frame's parent."""
-    return turn(frame.yaw, points) + (frame.x, frame.y)
+    return turn(frame.yaw, points) + frame[:2]
 
 
 def compose(frame: Pose, pose: Pose) -> Pose:

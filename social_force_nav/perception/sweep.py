@@ -16,7 +16,7 @@ from social_force_nav.world.world import World
 
 FARTHEST = 50.0  # m
 MAP_TOLERANCE = 0.12  # m; what lies this near to an obstacle of the map is taken to be it
-MAP_STRIDE = 4  # hits that share one look at the map, where they only count as clutter
+MAP_STRIDE = 8  # hits that share one look at the map, where they only count as clutter
 # After its own Cues, each candidate has two of the whole scene: how many blobs for each radian
 # stay where they are, and how many come out of nowhere. The more, the more proof a person needs.
 CUE_COUNT = len(Cues._fields) + 2
@@ -50,9 +50,8 @@ class Sweep:
 
     def view(self, pose: Pose) -> View:
         middle = Pose(pose.x, pose.y, pose.yaw + self._middle)
-        return View(
-            middle, self._increment, self._depths, self._reach, place(pose, self._blobs.centres)
-        )
+        blobs = place(pose, self._blobs.centres)
+        return View(middle, self._increment, self._depths, self._reach, blobs)
 
     def candidates(
         self, changes: Changes, expected: NDArray[np.float64]
@@ -61,9 +60,8 @@ class Sweep:
 
         What lies on the map's obstacles is left out, unless it has only just come there.
         """
-        kept = np.flatnonzero(
-            ~self._mapped[self._blobs.middles] | (changes.arrived > changes.stayed)
-        )
+        moved = changes.arrived > changes.stayed
+        kept = np.flatnonzero(moved | ~self._mapped[self._blobs.middles])
         blobs = Blobs._make(column[kept] for column in self._blobs)
         changes, size = Changes._make(column[kept] for column in changes), len(kept)
         mates = np.arange(size, dtype=np.int32)

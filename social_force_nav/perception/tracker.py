@@ -34,6 +34,7 @@ FRESH_START = 3.0
 # The source's noise on each axis (m) is learnt, starting from the usual and within the limits.
 LEAST_NOISE, USUAL_NOISE, MOST_NOISE = 0.005, 0.05, 0.3
 NOISE_MEMORY = 60  # sightings
+TOLD_NOISE = 0.1  # m; pairing allows for this much where each position comes with its own
 # A track that is new, or often missed, yields a doubtful sighting to one that is always seen.
 FIRST_PRESENCE, PRESENCE_RATE, PRESENCE_WEIGHT = 0.3, 0.2, 2.0
 
@@ -101,15 +102,20 @@ class Tracker:
     def update(
         self, stamp: float, people: People, *, noise: NDArray[np.float64] | None = None
     ) -> NDArray[np.int64]:
-        """Take in all who were seen at `stamp`; returns the id that each now has."""
+        """Take in all who were seen at `stamp`; returns the id that each now has.
+
+        `noise` is each position's standard deviation (m), from a source that knows it.
+        """
         stamp, tracks = checks.seconds("stamp", stamp), self._tracks
         tracks.keep(abs(stamp - tracks.last_seen) < FRESH_START)
         elapsed = stamp - tracks.last_seen
         ahead = np.empty((len(elapsed), len(GAITS.shares) + 1, BELIEF_SIZE))
         foresee(tracks.beliefs, elapsed, GAITS, ahead)
-        rows = self._pair(
-            people, _expectations(ahead[:, -1], elapsed, self._variance if noise is None else 0.01)
-        )
+        variance = self._variance if noise is None else TOLD_NOISE**2
+        expected = _expectations(ahead[:, -1], elapsed, variance)
+        rows = self._pair(people, expected)
+        if noise is None:
+            self._learn_noise(people, rows, expected)
         self._start_tracks(stamp, rows)
         ids = tracks.ids[rows]
         # A message that was overtaken can add people, but knows nothing new of the others.
@@ -126,39 +132,33 @@ class Tracker:
         """Everyone who is being followed, where they should be at `time`."""
         tracks = self._tracks
         positions, velocities = tracks.states[:, :2], tracks.states[:, 2:]
-        return People(
-            positions + velocities * (time - tracks.last_seen)[:, None],
-            velocities=velocities,
-            radii=tracks.radii,
-            ids=tracks.ids,
-            headings=tracks.headings,
-            groups=tracks.groups,
-            stamp=time,
-        )
+        people = People(positions + velocities * (time - tracks.last_seen)[:, None], stamp=time)
+        # These were checked when they came in.
+        people.velocities[:], people.radii[:], people.ids[:] = velocities, tracks.radii, tracks.ids
+        people.headings[:], people.groups[:] = tracks.headings, tracks.groups
+        return people
 
     def _pair(self, people: People, expected: Expectations) -> NDArray[np.int32]:
         """Each person's row among the tracks: by the source's id if it is known, else by place."""
         rows = np.full(len(people), NOBODY, np.int32)
-        if not len(expected.variances):
-            return rows
-        if (people.ids != UNKNOWN).any():
+        if len(expected.variances) and (people.ids != UNKNOWN).any():
             rows = _pair_by_label(people, self._tracks.labels, expected)
         unpaired = np.flatnonzero(rows == NOBODY)
         if len(unpaired):
             prices = -PRESENCE_WEIGHT * np.log(np.maximum(self._tracks.presence, 0.25))
             prices[rows[rows != NOBODY]] = np.inf
             rows[unpaired] = _pair_by_place(people.positions[unpaired], expected, prices)
-        self._learn_noise(people, rows, expected)
         return rows
 
     def _learn_noise(self, people: People, rows: NDArray[np.int32], expected: Expectations) -> None:
         """Nudge the noise until the misses are as large as the filters expect."""
         settled = self._tracks.last_seen > self._tracks.first_seen
-        used = (rows != NOBODY) & settled[rows] & np.isnan(people.velocities[:, 0])
+        used = (rows != NOBODY) & np.isnan(people.velocities[:, 0])
+        used[used] = settled[rows[used]]
         rows = rows[used]
         if len(rows):
             misses = np.square(people.positions[used] - expected.positions[rows]).sum(axis=1)
-            # The logarithm keeps a few strays from counting much; for Gaussian misses this averages 0.
+            # A logarithm, so that strays count for little. It averages 0 if the noise is right.
             excess = np.log(misses / (2 * expected.variances[rows]) + 0.01) + 0.52
             self._samples = min(self._samples, NOISE_MEMORY) + len(rows)
             variance = self._variance * math.exp(excess.sum() / self._samples)

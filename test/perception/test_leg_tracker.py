@@ -70,6 +70,12 @@ def test_the_map_tells_posts_from_legs():
     assert not ids_in(track(scans(lambda _: NOBODY, world=POSTS, twist=(0.5, 0.1)), POSTS))
 
 
+@pytest.mark.parametrize("radius", [0.03, 0.06, 0.1, 0.25])
+def test_a_lone_pillar_is_nobody_even_without_a_map(radius):
+    hall = World(walls=WALLS, polygons=[radius * CIRCLE + np.array([2, 1])])
+    assert not ids_in(track(scans(lambda _: NOBODY, world=hall, twist=(0.3, 0.1))))
+
+
 def test_the_map_is_looked_up_through_the_odometry_frame():
     frame = Pose(3.0, -2.0, 1.0)
     sweeps = list(scans(lambda _: NOBODY, world=POSTS))
@@ -119,6 +125,20 @@ def test_two_lasers_hand_a_person_over():
     assert len(ids_in(reports)) == 1
     assert all(len(people) == 1 for people in reports[16:])
     assert_sees(reports[-1], crowd(3.0))
+
+
+def test_a_scan_that_comes_late_makes_nobody_a_person():
+    sweeps = list(scans(lambda _: NOBODY, world=World(polygons=[0.03 * CIRCLE + (1, 0)])))
+    assert not ids_in(track([*sweeps, sweeps[-3]]))
+
+
+@pytest.mark.parametrize("radius", [0.15, 0.25])
+def test_a_walker_in_a_long_coat_is_found(monkeypatch, radius):
+    monkeypatch.setattr("social_force_nav.sim.laser.legs_of", lambda people, _: people.positions)
+    monkeypatch.setattr("social_force_nav.sim.laser.LEG_RADIUS", radius)
+    assert_sees(
+        track(scans(walking([(3, -2)], [(0, 1.2)])))[-1], walking([(3, 1.6)], [(0, 1.2)])(0)
+    )
 
 
 def test_a_clockwise_laser_sees_the_same():

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from social_force_nav import LegTracker, People, Scan
+from social_force_nav.datatypes.trajectories import Trajectories
+from social_force_nav.evaluation import prediction, tracking
+from social_force_nav.formats.trajectories import read_trajectories
+
+
+class Scripted:
+    def __init__(self, reports):
+        self._reports = iter(reports)
+
+    def step(self, time, scan):
+        return next(self._reports)
+
+
+def test_misses_strays_and_switches_are_counted():
+    labels = People([(2, -1), (2, 1)], ids=[1, 2])
+    reports = [
+        People([(2, -1), (2, 1.7), (-2, 0)], ids=[7, 8, 9]),  # the last is where no labels are
+        People([(2, -0.5), (2, -1)], ids=[7, 5]),  # 7 is still near enough, so 5 is a stray
+        People([(2, -1), (2, 1)], ids=[7, 6]),
+    ]
+    score = tracking.score(Scripted(reports), [tracking.Moment(Scan([], 0, 1, 0, 1), labels)] * 3)
+    assert (score.labels, score.found, score.unmatched, score.switches) == (6, 5, 1, 1)
+
+
+def test_constant_velocitys_error_on_a_parabola():
+    frames = np.arange(0, 200, 10)
+    positions = np.column_stack([0.5 * (frames / 25) ** 2, 0 * frames])
+    recording = Trajectories(np.zeros(20, int), frames, positions, 25.0)
+    # At 1 m/s², the last step's velocity is 0.2 s old: 0.2 t + t² / 2.
+    assert prediction.score(recording, prediction.constant_velocity, 0) == pytest.approx(
+        (1.12, 2.4)
+    )
+
+
+def test_prediction_beats_constant_velocity_on_recorded_walks(data):
+    scene = read_trajectories(data / "trajectories" / "crowds_zara01.txt")
+
+    def gain(forecaster, noise):
+        ours = prediction.score(scene, forecaster, noise, stride=5)
+        return ours.mean / prediction.score(scene, prediction.constant_velocity, noise, 5).mean
+
+    assert gain(prediction.from_last_step, 0.0) < 1
+    assert gain(prediction.from_tracks, 0.05) < 0.75
+
+
+def test_the_leg_tracker_keeps_its_scores_on_real_scans(data):
+    def score(name):
+        return tracking.score(LegTracker(), tracking.read_recording(data / "laser" / f"{name}.npz"))
+
+    assert score("general_tracking_moving_1").recall >= 0.7
+    outdoors = score("person_following_outdoor_1")
+    assert outdoors.recall >= 0.98
+    assert outdoors.switches <= 10
+    for empty in (score("negative_2_left"), score("negative_2_right")):
+        assert empty.reports < 0.05 * empty.scans
