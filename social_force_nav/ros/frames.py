@@ -16,6 +16,7 @@ from social_force_nav.ros.node import BaseNode
 # Localisers date their transform ahead by a second or so. One that is further ahead than tf's
 # cache is long would make tf refuse all that follow it.
 MAX_LEAD = 5.0  # s
+RECENT = 0.25  # s for which a transform will do for a message without a stamp
 STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -31,7 +32,9 @@ class Frames:
         node.create_subscription(TFMessage, "/tf_static", self._hear_static, STATIC)
 
     def at(self, stamp: Stamp, frame: str, parent: str) -> Transform:
-        """The pose of `frame` in `parent` at that time; at a zero stamp, the latest."""
+        """The pose of `frame` in `parent` at that time; a zero stamp means now."""
+        if stamp == Stamp():
+            return self.latest(frame, parent, RECENT)
         return self._look_up(frame, parent, Time.from_msg(stamp))[0]
 
     def latest(self, frame: str, parent: str, max_age: float = math.inf) -> Transform:

@@ -21,6 +21,7 @@ RESULT_LIFETIME = 10  # s
 # FollowPath's TF_ERROR, INVALID_PATH, FAILED_TO_MAKE_PROGRESS (which starts a recovery), UNKNOWN.
 ERROR_CODES = {Outcome.UNPLACED: 102, Outcome.INVALID: 103, Outcome.BLOCKED: 105}
 OTHER_ERROR = 100
+GOAL = "the goal"
 
 
 class Client:
@@ -30,8 +31,8 @@ class Client:
         self._node = node
 
     def __call__(self, outcome: Outcome, reason: str) -> None:
-        refused = outcome in (Outcome.INVALID, Outcome.UNPLACED)
-        self._node.report_fault("the goal", f"dropped: {reason}" if refused else None)
+        if outcome in (Outcome.INVALID, Outcome.UNPLACED):
+            self._node.report_fault(GOAL, f"dropped: {reason}")
 
 
 class ActionClient(Client):
@@ -128,6 +129,7 @@ class Goals:
         except ValueError as error:
             client(Outcome.INVALID, str(error))
         else:
+            self._node.report_fault(GOAL, None)
             self._orders.submit(Order(frame, points, yaw, is_path, client))
 
 

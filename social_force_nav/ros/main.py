@@ -31,14 +31,20 @@ def _run(module: str, class_name: str) -> int:
 
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
+    from rclpy.logging import get_logger
     from rclpy.signals import SignalHandlerOptions
 
-    # rclpy's own handlers would close the context before the last command is out.
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    logger = get_logger("social_force_nav")
+    try:
+        # rclpy's own handlers would close the context before the last command is out.
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        logger.fatal(f"{error}. In a parameter file, a list of lists (a footprint) needs quotes.")
+        return BAD_INPUT
     try:
         node = getattr(import_module(f"{__package__}.{module}"), class_name)()
     except (ValueError, OSError) as error:
-        rclpy.logging.get_logger("social_force_nav").fatal(str(error))
+        logger.fatal(str(error))
         return BAD_INPUT
     executor = SingleThreadedExecutor()
     executor.add_node(node)

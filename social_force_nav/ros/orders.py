@@ -90,20 +90,20 @@ class Orders:
         if earlier is None or not order.is_path:
             self._last_hope = now
 
-    def review(self, now: float, command: Command, position: tuple[float, float] | None) -> None:
+    def review(self, now: float, command: Command, position: tuple[float, float]) -> None:
         """End the order that this command fulfils, or that there is no more hope for."""
         if self.active is None:
             return
-        if not self.active.is_path:
-            hopeful = command.status != Status.UNREACHABLE
-        elif hopeful := position is not None and math.dist(position, self._last_place) > PROGRESS:
-            self._last_place = position or self._last_place
+        if has_moved := math.dist(position, self._last_place) > PROGRESS:
+            self._last_place = position
+        hopeful = has_moved if self.active.is_path else command.status != Status.UNREACHABLE
         self._last_hope = now if hopeful else min(now, self._last_hope)
         if command.status == Status.ARRIVED:
             self._end_active(Outcome.ARRIVED, command)
         elif now - self._last_hope > self.settings.give_up_time:
             outcome = Outcome.BLOCKED if self.active.is_path else Outcome.UNREACHABLE
-            reason = f"gave up after {self.settings.give_up_time:g} s: {command.reason}"
+            limit = self.settings.give_up_time
+            reason = f"gave up after {limit:g} s without progress ({command.reason})"
             self._end_active(outcome, Command(0.0, 0.0, Status.UNREACHABLE, reason))
 
     def should_send(self, command: Command) -> bool:

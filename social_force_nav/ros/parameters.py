@@ -97,6 +97,8 @@ def _as_parameter(value: Any) -> Any:
 
 
 def _from_parameter(name: str, value: Any) -> Any:
+    if value is None:
+        return []  # ROS cannot tell the type of an empty list, and leaves it unset
     if not (isinstance(value, str) and value.lstrip().startswith("[")):
         return value
     try:

@@ -107,13 +107,12 @@ class SocialPlanner(BaseNode):
             reason = f"the planner failed with {error!r} at {place.filename}:{place.lineno}"
             command = self._planner.brake(now, Status.BAD_INPUT, reason)
         self._send(command)
-        motion = self._senses.motion
-        self._orders.review(now, command, motion and motion.pose[:2])
-        self._report(command)
-        if motion is not None:
+        if (motion := self._senses.motion) is not None:
+            self._orders.review(now, command, motion.pose[:2])
             self._display.show(now, self._world_frame, command.plan, motion.pose)
             top_speed = self._settings.robot.max_speed
             self._goals.give_feedback(motion, self._planner.remaining, top_speed)
+        self._report(command)
 
     def _plan(self, planner: Planner, now: float) -> Command:
         if self._maps.update():

@@ -1,8 +1,9 @@
 """The nodes' parameters."""
 
-from typing import Any, Literal, get_args
+import re
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import AfterValidator, BaseModel, Field, field_validator
 from pydantic.fields import FieldInfo
 
 from social_force_nav.datatypes.robot import Robot
@@ -14,16 +15,23 @@ HARDWARE_SPEED = 0.5  # m/s
 OUTLINE = {"robot.radius", "robot.footprint"}
 
 
-def _name(default: str, description: str) -> Any:
-    return Field(default=default, min_length=1, description=description)
+def _valid_topic(name: str) -> str:
+    if not re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise ValueError(f"'{name}' is no topic; use letters, digits, _ and /, as in front/scan")
+    return name
+
+
+Topic = Annotated[str, AfterValidator(_valid_topic)]
 
 
 class SharedSettings(Settings):
-    scan_topics: tuple[str, ...] = Field(
+    scan_topics: tuple[Topic, ...] = Field(
         default=("scan",), min_length=1, description="One LaserScan topic for each laser"
     )
-    people_topic: str = _name("people", "The people's topic")
-    map_topic: str = _name("map", "The latched map, which is used if someone publishes it")
+    people_topic: Topic = Field(default="people", description="The people's topic")
+    map_topic: Topic = Field(
+        default="map", description="The latched map, which is used if someone publishes it"
+    )
     tf_timeout: float = Field(
         default=1.0, gt=0, le=60, description="Age at which localisation's transform is stale (s)"
     )
@@ -35,15 +43,24 @@ class SharedSettings(Settings):
 
 
 class LegTrackerSettings(SharedSettings):
-    odom_frame: str = _name("odom", "The continuous frame that people are tracked and published in")
+    odom_frame: str = Field(
+        default="odom",
+        min_length=1,
+        description="The continuous frame that people are tracked and published in",
+    )
 
 
 class PlannerNodeSettings(SharedSettings):
-    odom_topic: str = _name("odom", "The base's Odometry, which also names its two frames")
-    keepout_topic: str = _name(
-        "keepout_filter_mask", "A latched mask whose cells of 50 or more are never entered"
+    odom_topic: Topic = Field(
+        default="odom", description="The base's Odometry, which also names its two frames"
     )
-    cmd_vel_topic: str = _name("cmd_vel", "Where commands go; `cmd_vel_nav` beside Nav2")
+    keepout_topic: Topic = Field(
+        default="keepout_filter_mask",
+        description="A latched mask whose cells of 50 or more are never entered",
+    )
+    cmd_vel_topic: Topic = Field(
+        default="cmd_vel", description="Where commands go; `cmd_vel_nav` beside Nav2"
+    )
     cmd_vel_type: Literal["auto", "twist", "twist_stamped"] = Field(
         default="auto", description="The commands' type; `auto` matches whoever subscribes"
     )
@@ -88,7 +105,11 @@ class PlannerNodeSettings(SharedSettings):
 
 
 class SimulatorSettings(Settings):
-    scenario: str = _name("warehouse", "A bundled scenario's name, or a scenario file")
+    scenario: str = Field(
+        default="warehouse",
+        min_length=1,
+        description="A bundled scenario's name, or a scenario file",
+    )
     map: str = Field(default="", description="A map_server map to fill with people instead")
     seed: int = Field(default=0, ge=0, description="The same seed gives the same crowd")
     people_type: Literal["cloud", "pose_array", "people"] = Field(

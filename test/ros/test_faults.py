@@ -140,6 +140,14 @@ def test_a_clock_that_jumps_back_is_named_and_got_over(robot):
     assert robot.speed > 0.4
 
 
+def test_messages_without_stamps_do_not_hide_that_tf_has_stopped(robot):
+    unstamp = put("header.stamp", outgoing.stamp(0))
+    robot.spoil.update(dict.fromkeys(("odom", "front", "rear", "people"), unstamp))
+    robot.run(1.5)
+    assert robot.speed > 0.4
+    assert_stops_and_says(robot, "tf from 'base_link'", lambda: robot.spoil.update(tf=None))
+
+
 def test_one_bad_message_is_dropped_without_a_stop(robot):
     robot.spoil["odom"] = put("twist.twist.angular.z", math.inf)
     robot.step()
