@@ -36,7 +36,7 @@ BOUNDS = {
     "creep": (0.1, 0.5),
 }
 SPREAD = 0.17  # of the samples, in the logarithm of each parameter
-DAMPING = 0.25
+DAMPING = 0.8
 FIRST_SEED = 1000  # `validate` uses the low ones
 
 

@@ -34,8 +34,8 @@ class Spot(NamedTuple):
 
 
 @inline
-def _is_held_up(walker: Record, way_x: float, way_y: float) -> bool:
-    return walker.vx * way_x + walker.vy * way_y < HELD_UP * min(walker.speed, 1.0)
+def _is_held_up(walker: Record, speed: float) -> bool:
+    return speed < HELD_UP * min(walker.speed, 1.0)
 
 
 @inline
@@ -59,7 +59,7 @@ def negotiate(
     walker.yielding = max(walker.yielding - duration, 0.0)
     if not walker.yielding:
         walker.claim = walker.blocked
-        if walking and not _is_held_up(walker, way_x, way_y):
+        if walking and not _is_held_up(walker, walker.vx * way_x + walker.vy * way_y):
             if not spot.tight or length(walker.vx, walker.vy) > FREE_PACE * walker.wished_speed:
                 walker.blocked *= 1.0 - duration / FORGETTING_TIME
             return
@@ -107,8 +107,7 @@ def settle(walkers: Walkers, lists: Ints2D) -> None:
     """People rest as near to a shared goal as they can get, and walk back to one of their own."""
     for row in range(len(lists)):
         walker = walkers[row]
-        dx, dy = walker.goal_x - walker.x, walker.goal_y - walker.y
-        distance = length(dx, dy) + TINY
+        distance = length(walker.goal_x - walker.x, walker.goal_y - walker.y)
         in_sight = walker.aim_x == walker.goal_x and walker.aim_y == walker.goal_y
         if walker.resting:
             if distance > walker.slack:
@@ -116,8 +115,7 @@ def settle(walkers: Walkers, lists: Ints2D) -> None:
                 walker.resting = _goal_is_taken(walkers, lists, row, distance, math.inf)
         elif (
             in_sight
-            and walker.speed
-            and _is_held_up(walker, dx / distance, dy / distance)
+            and _is_held_up(walker, length(walker.vx, walker.vy))
             and _goal_is_taken(walkers, lists, row, distance, JOSTLING)
         ):
             rest(walker, distance)
