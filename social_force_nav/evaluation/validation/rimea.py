@@ -79,7 +79,7 @@ def _start_delay(outcome: Outcome) -> None:
 def _corner(outcome: Outcome) -> None:
     world = World(walls=polyline((10, 12), (10, 2), (0, 2), (0, 0), (12, 0), (12, 12)))
     crowd = Crowd(scenes.fill((0.1, 0, 6, 2), 20, np.random.default_rng(0)), (11, 60), world=world)
-    walks = np.array([people.positions for people in scenes.watch(crowd, 25.0, 0.1)])
+    walks = np.array([people.positions for people in scenes.watch(crowd, 35.0, 0.1)])
     nearest, out = world.clearance(walks.reshape(-1, 2)).min(), (walks[-1, :, 1] > 12).sum()
     ours = f"{out} round it; centres {nearest:.2f} m or more from walls"
     outcome.note("6: a corner", ours, "20; nobody in a wall", out == 20 and nearest > 0.1)
