@@ -51,10 +51,14 @@ endif
 test: build
 	$(WORKSPACE) "$(BIN)/pytest"
 
-lint: setup
+# The annotations are written against numpy 2's, and ROS may hold us to numpy 1.
+.venv/typing: $(MADE)
+	"$(BIN)/python" -m pip install --quiet --upgrade --no-deps --target $@ "numpy>=2"
+
+lint: setup .venv/typing
 	"$(BIN)/python" -m ruff check
 	"$(BIN)/python" -m ruff format --check
-	"$(BIN)/python" -m mypy
+	PYTHONPATH=.venv/typing "$(BIN)/python" -m mypy
 
 clean:
 	rm -rf .venv build install log out
