@@ -20,10 +20,11 @@ JOSTLING = 0.5  # m from a goal, within which the repulsion of rivals can hold e
 AGREEING = 0.3  # the cosine between two ways, from which they count as one
 HELD_UP = 0.2  # m/s, or this share of a slower desired speed
 PATIENCE = 0.7  # s held up, before others make way
+ROBOT_PATIENCE = 3.0  # s
 ROOMY_RATE = 0.1  # where there is room, streams sort themselves out, so time counts for less
 FREE_PACE = 0.6  # the share of the desired speed at which a tight spot is behind them
 FORGETTING_TIME = 2.0  # s
-YIELDING_TIME, UNWEDGING_TIME = 0.6, 0.4  # s
+YIELDING_TIME, UNWEDGING_TIME, BACKING_OUT_TIME = 0.6, 0.4, 3.0  # s
 STEP_BACK, STEP_ASIDE = 0.5, 0.4  # m/s
 HAND_DOWN = 0.05  # s that a claim loses at each person, so that none circles for ever
 
@@ -77,6 +78,10 @@ def negotiate(
             queues |= agrees
             if not agrees:
                 rate = max(rate, 1.0 if spot.tight or intent < HELD_UP else ROOMY_RATE)
+                # A robot stakes no claim and cannot back out, so in the end the person does.
+                if other >= len(lists) and spot.tight and walker.blocked > ROBOT_PATIENCE:
+                    side = math.copysign(1.0, dx * way_y - dy * way_x)
+                    _yield(walker, walker.blocked, -way_x, -way_y, side, BACKING_OUT_TIME)
         ahead, left = rotate(dx, dy, their_x, -their_y)
         if ahead <= 0.0 or abs(left) > touch + TOUCHING:
             continue

@@ -93,8 +93,8 @@ class Crowd:
         left = float(duration)
         while left:
             part = left if left < 1.5 * LOOK_PERIOD else LOOK_PERIOD
+            self._stepper.advance(self.time + part, part)
             left, self.time = left - part, self.time + part
-            self._stepper.advance(self.time, part)
             if self.time > self._next_look - 1e-6:
                 self._next_look = self.time + LOOK_PERIOD
                 self._look()

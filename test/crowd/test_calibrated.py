@@ -78,3 +78,16 @@ def test_someone_who_comes_head_on_and_does_not_yield_is_avoided(offset):
         blind = People([(12 - crowd.time, offset)], velocities=(-1, 0), radii=0.3)
         assert np.linalg.norm(crowd.people.positions - blind.positions) > 0.5
         crowd.step(0.05, others=blind)
+
+
+def test_someone_who_meets_a_robot_in_a_passage_backs_out_for_it():
+    rooms = [[(-1, y * 0.45), (1, y * 0.45), (1, y * 40), (-1, y * 40)] for y in (1, -1)]
+    crowd, place = Crowd([(-4, 0)], [(4, 0)], world=World(polygons=rooms)), np.array([0.5, 0.0])
+    crowd.step(4, others=People([place], radii=0.3))
+    for _ in range(400):
+        ahead, aside = (place - crowd.people.positions[0]) * (1, -1)
+        velocity = np.array([0.0 if 0 < ahead < 0.8 and abs(aside) < 0.5 else -0.5, 0.0])
+        crowd.step(0.1, others=People([place], velocities=velocity, radii=0.3))
+        place += 0.1 * velocity
+    assert place[0] < -5
+    assert crowd.arrived[0]
