@@ -1,5 +1,6 @@
 """ROS 1 and ROS 2 recordings, read without ROS."""
 
+import textwrap
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -80,6 +81,7 @@ def _blaming_damage() -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        cause = textwrap.shorten(str(error), 200) or type(error).__name__
         raise ValueError(
-            f"this cannot be read as a .bag, .db3 or .mcap file or a ROS 2 bag's folder: {error}"
+            f"this cannot be read as a .bag, .db3 or .mcap file or a ROS 2 bag's folder: {cause}"
         ) from None

@@ -14,6 +14,7 @@ from social_force_nav.datatypes.scan import Scan
 from social_force_nav.formats.bags import Bag, Entry, open_bag
 from social_force_nav.formats.messages import occupancy_from, scan_from, stamp_of
 from social_force_nav.formats.people_messages import PEOPLE_TYPES, people_from
+from social_force_nav.formats.transform import IDENTITY
 from social_force_nav.perception.leg_tracker import LegTracker
 from social_force_nav.perception.poses import compose, move_people
 from social_force_nav.perception.tracker import Tracker
@@ -62,9 +63,10 @@ class Replayer:
         frames = (entry.message.header.frame_id for entry in bag.read(topics[:1]))
         sensor = next(filter(None, frames), "")
         lineage = self._tf.lineage(sensor)
-        self._fixed = frame or next((name for name in lineage if "odom" in name), lineage[-1])
         joined = (name for name in self._tf.frames if self._tf.are_joined(name, sensor))
         self._base = next((name for name in (*lineage, *joined) if name.endswith(BASES)), sensor)
+        above = self._tf.lineage(self._base)
+        self._fixed = frame or next((name for name in above if "odom" in name), above[-1])
         self.findings = Findings(topics, self._fixed)
         if self._fixed == lineage[0] and bag.types[topics[0]] == SCAN:
             self.findings.notes.append(f"no tf places '{sensor}', so all is shown as it sees it")
@@ -73,7 +75,7 @@ class Replayer:
         only_scans = all(bag.types[topic] == SCAN for topic in topics)
         self._legs = LegTracker(world=self.recording.world) if only_scans else None
         self._tracker = Tracker()
-        self._start: float | None = None
+        self._start = math.inf
 
     def take(self, entry: Entry) -> None:
         try:
@@ -85,10 +87,10 @@ class Replayer:
     def _take(self, entry: Entry) -> None:
         message, kind, tf = entry.message, self._types[entry.topic], self._tf
         stamp = stamp_of(message) or entry.received
-        source = tf.pose(message.header.frame_id or self._fixed, self._fixed, stamp)
+        # Some detectors name no frame when they see nobody.
+        nobody = kind != SCAN and not len(people_from(message, kind))
+        source = IDENTITY if nobody else tf.pose(message.header.frame_id, self._fixed, stamp)
         odometry = Pose(*tf.pose(self._fixed, self._shown_in, stamp).planar)
-        robot = tf.pose(self._base, self._shown_in, stamp).planar
-        twist = self._twist(stamp)
         scan = scan_from(message, source) if kind == SCAN else None
         if scan is None:
             self._tracker.update(stamp, people_from(message, kind, source))
@@ -98,10 +100,7 @@ class Replayer:
             people = self._tracker.estimate(stamp)
         if scan is not None:
             scan.sensor_pose = np.array(compose(odometry, Pose(*source.planar)))
-        self._start = entry.received if self._start is None else self._start
-        self._record(
-            entry.received - self._start, move_people(odometry, people), robot, twist, scan
-        )
+        self._record(entry.received, stamp, move_people(odometry, people), scan)
 
     def _twist(self, stamp: float) -> tuple[float, float]:
         """The robot's mean speed and turn rate over the last moment; 0 where tf has just begun."""
@@ -112,15 +111,11 @@ class Replayer:
         ahead, _, turned = (then.inverse @ now).planar
         return ahead / MOMENT, turned / MOMENT
 
-    def _record(
-        self,
-        time: float,
-        people: People,
-        robot: Sequence[float],
-        twist: Sequence[float],
-        scan: Scan | None,
-    ) -> None:
-        findings = self.findings
+    def _record(self, received: float, stamp: float, people: People, scan: Scan | None) -> None:
+        """The replay runs on the recorder's clock, which never goes back."""
+        robot, twist = self._tf.pose(self._base, self._shown_in, stamp).planar, self._twist(stamp)
+        self._start = min(self._start, received)
+        findings, time = self.findings, received - self._start
         nearest = float(np.hypot(*(people.positions - robot[:2]).T).min(initial=math.inf))
         findings.duration, findings.nearest = time, min(findings.nearest, nearest)
         findings.most_at_once = max(findings.most_at_once, len(people))

@@ -95,6 +95,8 @@ def record(folder, storage="mcap", scans=("/scan",), tf_until=9.0, mapped=False)
         bag.write(
             "/detections", time, "geometry_msgs/PoseArray", bag.header(time, "base_link"), seen
         )
+        seen = [bag.pose(14 + (time > 2.7) - time, 1.5)]
+        bag.write("/on_map", time, "geometry_msgs/PoseArray", bag.header(time, "map"), seen)
     return bag.close()
 
 
@@ -126,8 +128,10 @@ def test_a_bag_without_definitions_is_read_as_humbles(tmp_path):
     assert_walker_is_found(replay_bag(path)[0])
 
 
-def test_a_detectors_people_get_velocities(tmp_path):
-    assert_walker_is_found(replay_bag(record(tmp_path, scans=()), people="detections")[0])
+@pytest.mark.parametrize("scans", [(), ("/scan",)])
+@pytest.mark.parametrize("topic", ["detections", "/on_map"])
+def test_a_detectors_people_get_velocities(tmp_path, topic, scans):
+    assert_walker_is_found(replay_bag(record(tmp_path, scans=scans), people=topic)[0])
 
 
 def test_a_jump_on_the_map_is_nobodys_velocity(tmp_path):
