@@ -82,8 +82,9 @@ def wanted_twist(
     wall_x, wall_y = wall_force(
         scene.obstacles, state.x + front * cos, state.y + front * sin, state.gap, scene.walls
     )
-    # Walls only steer; pushing back, they would shut the robot out of doorways.
-    sideways = heed * (aim_x * wall_y - aim_y * wall_x)
+    # Walls only steer; pushing back, they would shut the robot out of doorways. In a long step
+    # they steer less, or the rollout would bounce from side to side.
+    sideways = heed * min(0.25 / duration, 1.0) * (aim_x * wall_y - aim_y * wall_x)
     wall_x, wall_y = -sideways * aim_y, sideways * aim_x
     if step == 0:
         forces[0, 0] = (leg.speed * aim_x - state.twist.linear * cos) / RELAXATION_TIME

@@ -19,6 +19,7 @@ WALL_COMFORT = 0.25  # m
 # A second lost at once costs this much more, for each second sooner, than one lost at the horizon.
 # Without it, "wait and then go" would tie with "go and then wait" for ever.
 URGENCY = 0.04
+GRAZE = 0.025  # m/s; long steps steer roughly, so a slight touch far ahead is not believed
 CAUTION_FADE = 0.3  # m/s²
 
 
@@ -129,6 +130,7 @@ def roll_out(
     limits, guide, horizon = now.scene.limits, now.scene.guide, now.times[-1]
     # A robot that starts too close to a wall may stay as close, so that it can leave.
     margin = min(now.wall_margin, state.gap - 0.004)
+    half_width = now.scene.hull.half_width + now.scene.hull.rounding
     cost, command, to_go = 0.0, state.twist, state.way.cost
     least_total, least_time = 0.0, to_go / limits.speed
     for step in range(len(now.times) - 1):
@@ -148,7 +150,7 @@ def roll_out(
         arrival = end + max(to_go, state.way.cost) / limits.speed
         cost += price + URGENCY * (end - time) * (arrival - least_time)
         least_total = cost + arrival
-        if gap < margin:
+        if gap < margin - min(GRAZE * time, 0.3 * half_width):
             crash = now.prices.crash * (0.006 + math.exp(-2.0 * time))
             return least_total + horizon - end + crash, command
         stride = abs(twist.linear) * (end - time)
