@@ -14,6 +14,7 @@ CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
 _STRIDE = 0.03  # m that any part of the body moves between two checks
 # People are given more room the farther ahead they are foreseen: so much a second, up to a limit.
 _WAYWARDNESS, _MOST_ALLOWANCE = 0.25, 0.12
+_DODGE_TIME = 1.5  # s
 
 
 class Surroundings(NamedTuple):
@@ -52,7 +53,7 @@ def _rim_is_seen(body: Body, start: Pose, pose: Pose, near: Surroundings) -> boo
         dx, dy = rotate(near.rim[index, 0], near.rim[index, 1], cos, sin)
         x, y = pose.x + dx, pose.y + dy
         ahead, left = rotate(x - start.x, y - start.y, start_cos, -start_sin)
-        if gap_to_point(body, ahead, left) > 0.005:
+        if gap_to_point(body, ahead, left) > 1e-6:
             looked_at, free = look_at(near.views, x, y)
             if looked_at and not free:
                 return False
@@ -82,8 +83,23 @@ def _keeps_clear(body: Body, start: Pose, pose: Pose, near: Surroundings) -> boo
 
 
 @inline
-def _spares_people(body: Body, before: Pose, pose: Pose, time: float, near: Surroundings) -> bool:
-    """The move brings the body nearer to nobody who is about to touch it."""
+def _is_dodged(body: Body, start: Pose, speed: float, near: Surroundings, person: int) -> bool:
+    """They would walk into a robot that stopped, and miss one that drove on at this speed."""
+    x, y = near.positions[person, 0] - start.x, near.positions[person, 1] - start.y
+    dx, dy = _DODGE_TIME * near.velocities[person, 0], _DODGE_TIME * near.velocities[person, 1]
+    own_x, own_y = rotate(_DODGE_TIME * speed, 0.0, math.cos(start.yaw), math.sin(start.yaw))
+    stopped = distance_from(Segment(x, y, x + dx, y + dy), 0.0, 0.0)
+    driving = distance_from(Segment(x, y, x + dx - own_x, y + dy - own_y), 0.0, 0.0)
+    touching = body.reach + near.radii[person]
+    return stopped < touching + _MOST_ALLOWANCE and driving > max(stopped, 0.8 * touching)
+
+
+@inline
+def _spares_people(
+    body: Body, move: tuple[Pose, Pose, Pose], speed: float, time: float, near: Surroundings
+) -> bool:
+    """The last of the `move` brings the body nearer to nobody who is about to touch it."""
+    start, before, pose = move
     margin = near.margin + min(_WAYWARDNESS * time, _MOST_ALLOWANCE)
     for person in range(len(near.radii)):
         x = near.positions[person, 0] + time * near.velocities[person, 0]
@@ -91,7 +107,8 @@ def _spares_people(body: Body, before: Pose, pose: Pose, time: float, near: Surr
         room = near.radii[person] + margin
         if length(x - pose.x, y - pose.y) < body.reach + room:
             gap = _gap(body, pose, Segment(x, y, x, y))
-            if gap < room and gap < _gap(body, before, Segment(x, y, x, y)) - 1e-9:
+            closes = gap < min(room, _gap(body, before, Segment(x, y, x, y)) - 1e-9)
+            if closes and not _is_dodged(body, start, speed, near, person):
                 return False
     return True
 
@@ -113,13 +130,15 @@ def check_stop(
     duration = period + 0.5 * time_to_rest
     sweep = (abs(command.linear) + abs(command.angular) * (body.reach - body.rounding)) * duration
     checks = math.ceil(sweep / _STRIDE)
-    pose = start
+    pose, soon = start, min(command.linear + 0.25 * limits.acceleration, limits.speed)
+    if command.linear <= 0.0:
+        soon = command.linear
     for check in range(1, checks + 1):
         driven = duration * check / checks
         before, pose = pose, drive(start, command.linear, command.angular, driven)
         braking = 2.0 * max(driven - period, 0.0) / time_to_rest
         time = min(driven, period) + time_to_rest * (1.0 - math.sqrt(max(1.0 - braking, 0.0)))
-        if not _spares_people(body, before, pose, time, near):
+        if not _spares_people(body, (start, before, pose), soon, time, near):
             return PERSON
         if not _keeps_clear(body, start, pose, near):
             return OBSTACLE

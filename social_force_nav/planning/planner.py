@@ -31,7 +31,7 @@ from social_force_nav.planning.motion import CommandLog, Odometry
 from social_force_nav.planning.navigator import STILL, Navigator
 from social_force_nav.planning.outline import Outline
 from social_force_nav.planning.safety import Hazards, SafetyCheck
-from social_force_nav.planning.senses import Scans, Senses
+from social_force_nav.planning.senses import OdometryInput, Scans, Senses
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.world.world import World
@@ -142,8 +142,19 @@ class Planner:
         """
         try:
             time = checks.seconds("time", time)
+            odometry = OdometryInput(pose, twist, odometry_stamp, odom_frame)
+            return self._step(time, odometry, people, scans, obstacle_points)
         except ValueError as error:
             return self.brake(self._time, Status.BAD_INPUT, str(error))
+
+    def _step(
+        self,
+        time: float,
+        odometry: OdometryInput,
+        people: People | None,
+        scans: Scans | None,
+        obstacle_points: ArrayLike | None,
+    ) -> Command:
         senses, navigator = self._senses, self._navigator
         jumped_back, self._time = self._time - time, time
         if jumped_back > 0:
@@ -153,7 +164,7 @@ class Planner:
                 time, Status.BAD_INPUT, f"the clock jumped back by {jumped_back:.2f} s"
             )
 
-        senses.take_odometry(time, pose, twist, odometry_stamp, odom_frame)
+        senses.take_odometry(time, odometry)
         senses.take_people(time, people)
         senses.take_points(time, obstacle_points)
         sweeps = senses.take_scans(time, scans, self.settings)

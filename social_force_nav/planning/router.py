@@ -144,7 +144,8 @@ class Router:
             if self._map_tolls is None or self._map_tolls[0] != berths:
                 self._map_tolls = berths, wall_tolls(self._map, berths)
             return self._map_tolls[1], point
-        known = np.vstack([here, world.bounds, *hindrances])
+        around = np.vstack(hindrances).clip(here - 2 * OPEN_RANGE, here + 2 * OPEN_RANGE)
+        known = np.vstack([here, world.bounds, around])
         point = np.clip(point, known.min(axis=0) - OPEN_RANGE, known.max(axis=0) + OPEN_RANGE)
         return wall_tolls(world.clearance_over(np.vstack([known, point]), OUTSKIRTS), berths), point
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,15 @@ from social_force_nav.planning.watchdog import Halt, Watchdog
 Scans = Scan | Iterable[Scan | None] | Mapping[str, Scan | None]
 ODOMETRY, PEOPLE, POINTS, SCAN = "odometry", "people", "obstacle_points", "scan"
 FASTEST = 100.0  # m/s or rad/s; a reading beyond it is corrupt
+
+
+class OdometryInput(NamedTuple):
+    """As the caller gave it, not yet checked."""
+
+    pose: Any
+    twist: Any
+    stamp: float | None
+    odom_frame: ArrayLike | None
 
 
 class Senses:
@@ -48,19 +58,13 @@ class Senses:
         timeouts = {ODOMETRY: settings.odometry_timeout, PEOPLE: settings.people_timeout}
         return self._watchdog.check(time, lambda name: timeouts.get(name, settings.scan_timeout))
 
-    def take_odometry(
-        self,
-        time: float,
-        pose: ArrayLike | None,
-        twist: ArrayLike | None,
-        stamp: float | None,
-        odom_frame: ArrayLike | None,
-    ) -> None:
+    def take_odometry(self, time: float, given: OdometryInput) -> None:
+        pose, twist, stamp, odom_frame = given
         if pose is None and twist is None:
             return
         with self._receiving(ODOMETRY):
-            x, y, yaw = checks.finite("pose", pose, (3,)).tolist()  # type: ignore[arg-type]
-            speeds = checks.finite("twist", twist, (2,))  # type: ignore[arg-type]
+            x, y, yaw = checks.finite("pose", pose, (3,)).tolist()
+            speeds = checks.finite("twist", twist, (2,))
             checks.require("twist", speeds, abs(speeds) < FASTEST, f"within ±{FASTEST:g}")
             if odom_frame is not None:
                 self._odom_frame = Pose(*checks.finite("odom_frame", odom_frame, (3,)).tolist())
@@ -76,6 +80,8 @@ class Senses:
             people = people if isinstance(people, People) else People(people)
             # Its arrays may have been written to since it was made.
             people = move_people(invert(self._odom_frame), people[:])
+            too_fast = abs(people.velocities) > FASTEST
+            checks.require("velocities", people.velocities, ~too_fast, f"within ±{FASTEST:g}")
             self._tracker.update(self._watchdog.feed(PEOPLE, people.stamp, time), people)
 
     def people_at(self, time: float) -> People:

@@ -16,6 +16,8 @@ from social_force_nav.planning.outline import Outline
 BRIDGED_ANGLE = 0.09
 # A jump in range (m) behind which a person could be hidden.
 HIDING_DEPTH = 0.6
+# Returns from farther away (m) are too sparse to outline anything.
+FARTHEST = 20.0
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,9 @@ def read_scan(scan: Scan, pose: Pose, outline: Outline, missing_is_free: bool) -
         raise ValueError(f"none of its {len(hits)} beams has a reading")
     if missing_is_free:
         empty = ~(hits | too_close)
-    free = np.where(hits, scan.ranges, np.where(empty, min(scan.range_max, 1e3), 0.0))
+    free = np.where(hits, scan.ranges, np.where(empty, scan.range_max, 0.0))
 
-    beams = np.flatnonzero(hits | too_close)
+    beams = np.flatnonzero((hits | too_close) & (scan.ranges < FARTHEST))
     ranges = np.maximum(scan.ranges[beams], scan.range_min)
     angles = yaw + scan.angle_min + scan.angle_increment * beams
     points = np.column_stack([x + ranges * np.cos(angles), y + ranges * np.sin(angles)])
