@@ -83,7 +83,7 @@ def rvo_cost(count: int) -> float:
 
 
 def crowd_cost(starts: Points, goals: Points, world: World, model: str, threads: int) -> float:
-    """The median of three runs of 3 s."""
+    """The median of three runs of 3 s, or one run of a crowd large enough to time at once."""
 
     def run() -> float:
         crowd = Crowd(
@@ -92,7 +92,7 @@ def crowd_cost(starts: Points, goals: Points, world: World, model: str, threads:
         clock = time.process_time if threads == 1 else time.perf_counter
         return cost(lambda: crowd.step(CALL), CALL, len(starts), 3.0, clock)
 
-    return float(np.median([run() for _ in range(3)]))
+    return float(np.median([run() for _ in range(3 if len(starts) < 10_000 else 1)]))
 
 
 def show(label: str, costs: list[float], yardstick: float, peers: str = "| ") -> None:

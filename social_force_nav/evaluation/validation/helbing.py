@@ -30,12 +30,13 @@ def relaxation(effort: Effort) -> Outcome:
 def lanes(effort: Effort) -> Outcome:
     """Lanes form in counter-flow under the 1995 model, more of them on a wider walkway."""
     widths = np.array([5] if effort.quick else [2, 5, 10, 15, 20])
+    settling = 120.0 if effort.quick else 360.0  # on a wide walkway, lanes merge for minutes
     expected, outcome = 0.36 * widths + 0.59, Outcome()
     counted = [Series("0.36 W + 0.59", widths, expected, "reference")]
-    for look in (SHORT_LOOK, PUBLISHED_LOOK):
+    for look, duration in ((SHORT_LOOK, settling), (PUBLISHED_LOOK, 120.0)):
         means = []
         for width, wanted in zip(widths, expected, strict=True):
-            runs = [_walkway(width, look, seed) for seed in effort.seeds()]
+            runs = [_walkway(width, look, duration, seed) for seed in effort.seeds()]
             count, same, shuffled = np.mean([_lane_measures(*run, width) for run in runs], axis=0)
             subject, judged = f"{width} m wide, look-ahead {look:g} s", look == SHORT_LOOK
             near, sorted_ = abs(count - wanted) <= 1, same >= 0.75 > shuffled
@@ -57,22 +58,22 @@ def lanes(effort: Effort) -> Outcome:
     ]
     outcome.panels = [
         Panel("Lanes", "width (m)", "lanes", counted),
-        Panel(f"After 2 minutes, look-ahead {SHORT_LOOK} s", "x (m)", "y (m)", streams),
+        Panel(f"After {settling:.0f} s, look-ahead {SHORT_LOOK} s", "x (m)", "y (m)", streams),
     ]
     return outcome
 
 
 def _walkway(
-    width: float, look: float, seed: int
+    width: float, look: float, duration: float, seed: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Places and directions after two minutes. Who leaves at one end comes in at the other."""
+    """Places and directions at the end. Who leaves at one end comes in at the other."""
     random, end = np.random.default_rng(seed), WALKWAY_LENGTH / 2
     count, side = round(WALKWAY_DENSITY * WALKWAY_LENGTH * width), width / 2 - 0.3
     starts = random.uniform((-end, -side), (end, side), (count, 2))
     goals = scenes.straight_on(starts, np.resize([1, -1], count))
     world, model = scenes.corridor(WALKWAY_LENGTH + 10, width), Sfm1995(look_ahead=look)
     crowd = Crowd(starts, goals, world=world, model=model, seed=random)
-    for people in scenes.watch(crowd, 120.0, 0.5):
+    for people in scenes.watch(crowd, duration, 0.5):
         directions = np.sign(crowd.goals[:, 0])
         if (out := people.positions[:, 0] * directions > end).any():
             places = people.positions[out] - np.outer(directions[out], (WALKWAY_LENGTH, 0))
