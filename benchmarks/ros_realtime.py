@@ -134,9 +134,11 @@ def main() -> None:
             command.append(f"scenario:={scenario}")
         launch = subprocess.Popen(command + arguments.launch_arguments)
         try:
-            rclpy.init()
+            rclpy.init(args=[])
             watcher = Watcher()
-            while not watcher.sent and launch.poll() is None:
+            while not watcher.sent:
+                if launch.poll() is not None:
+                    raise SystemExit("the launch has ended; its message is above")
                 watcher.spin_for(0.5)
             watcher.spin_for(WARM_UP)
             measure(watcher, psutil.Process(launch.pid).children(), arguments.minutes)

@@ -24,8 +24,9 @@ Model = TypeVar("Model", bound=Settings)
 def given_to(node: Node) -> dict[str, Any]:
     """What the user has set, less the parameters that every node has."""
     # The public way to list them declares them too, without descriptions and with a fixed type.
+    # ROS cannot tell the type of an empty list, and leaves it unset.
     return {
-        name: parameter.value
+        name: [] if parameter.value is None else parameter.value
         for name, parameter in node._parameter_overrides.items()
         if not node.has_parameter(name) and not name.startswith("qos_overrides.")
     }
@@ -97,8 +98,6 @@ def _as_parameter(value: Any) -> Any:
 
 
 def _from_parameter(name: str, value: Any) -> Any:
-    if value is None:
-        return []  # ROS cannot tell the type of an empty list, and leaves it unset
     if not (isinstance(value, str) and value.lstrip().startswith("[")):
         return value
     try:
