@@ -8,7 +8,7 @@ import numpy as np
 from social_force_nav.core.fields import Field
 from social_force_nav.core.geometry import TINY, Segment, clamp, distance_from, length
 from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, Singles2D, inline, kernel
-from social_force_nav.core.walls import Walls, nearest_wall, segment_at, walls_within
+from social_force_nav.core.walls import NO_WALL, Walls, nearest_wall, segment_at, walls_within
 
 
 class Berth(NamedTuple):
@@ -84,6 +84,17 @@ def is_clear(line: Segment, walls: Walls, points: Floats2D, room: float) -> bool
             return False
         covered += max(distance - room, 0.25 * room)
     return True
+
+
+@kernel
+def find_on_walls(points: Floats2D, walls: Walls, reach: float, on_wall: Flags) -> None:
+    """Mark the points within `reach` of a wall; quickest when they come in order along it."""
+    wall = NO_WALL
+    for index in range(len(points)):
+        x, y = points[index, 0], points[index, 1]
+        if wall == NO_WALL or distance_from(segment_at(walls.segments, wall), x, y) >= reach:
+            wall = nearest_wall(walls, x, y, reach)[0]
+        on_wall[index] = wall != NO_WALL
 
 
 @kernel

@@ -138,7 +138,7 @@ def _nearest_gap(
 @inline
 def social_force(
     people: Forecast, step: int, hull: Hull, robot: Stance, strength: float, reach: float
-) -> tuple[np.float32, np.float32]:
+) -> tuple[float, float]:
     """The sum of everybody's repulsion, at half weight from behind."""
     force_x = force_y = ZERO
     for j in range(people.counts[step]):
@@ -149,13 +149,13 @@ def social_force(
         push = repulsion(gap, F(strength), F(reach)) * in_view * people.substance[step, j] * inverse
         force_x -= push * dx
         force_y -= push * dy
-    return force_x, force_y
+    return float(force_x), float(force_y)
 
 
 @inline
 def squeeze(
     people: Forecast, step: int, hull: Hull, robot: Stance, lead: float, is_hemmed_in: bool
-) -> np.float32:
+) -> float:
     """From 0 to 1: is it about to brush past someone who stands, or past anyone by a wall?"""
     total = ZERO
     for j in range(people.counts[step]):
@@ -165,7 +165,7 @@ def squeeze(
         gap = _nearest_gap(hull, robot, offset, relative, F(lead))[0] - people.radius[step, j]
         tight = F(0.6) if is_hemmed_in else F(0.4) * (ONE - _walks(velocity))
         total += people.substance[step, j] * _ramp(F(8.0) * (tight - gap))
-    return min(total, ONE)
+    return float(min(total, ONE))
 
 
 @inline
@@ -195,7 +195,7 @@ def encounter_cost(
     robot: Stance,
     way: tuple[np.float32, np.float32],
     manners: Manners,
-) -> np.float32:
+) -> float:
     """For each second of this step: the risk of contact, and the nuisance caused to people."""
     cost, misplaced, duration = ZERO, ZERO, F(seconds)
     contact, blame, intrusion = manners.contact[step], manners.blame[step], manners.intrusion[step]
@@ -221,4 +221,4 @@ def encounter_cost(
             + manners.crowding * too_close
         )
         misplaced += people.substance[step, j] * _wrong_side(offset, velocity, way, manners.side)
-    return cost + manners.wrong_side * min(misplaced, ONE)
+    return float(cost + manners.wrong_side * min(misplaced, ONE))

@@ -78,7 +78,7 @@ def wanted_twist(
         scene.people, step, scene.hull, robot, heed * scene.social.strength, scene.social.reach
     )
     # A long body feels walls at its front, so that they turn it in time.
-    front = max(scene.hull.x + scene.hull.half_length - scene.hull.half_width, 0.0)
+    front = max(float(scene.hull.x + scene.hull.half_length - scene.hull.half_width), 0.0)
     wall_x, wall_y = wall_force(
         scene.obstacles, state.x + front * cos, state.y + front * sin, state.gap, scene.walls
     )

@@ -88,18 +88,20 @@ def _advance(
 
     robot = stance(scene, state, cos, sin, speed)
     bearing = np.float32(state.way.x), np.float32(state.way.y)
+    # Trouble at the horizon must cost nothing, or it would pay to dawdle and keep it there.
+    imminence = 1.0 - now.times[step + 1] / now.times[-1]
     closeness = max(1.0 - gap / WALL_COMFORT, 0.0)
     surge = (twist.linear - before.linear) / (limits.acceleration * duration)
     swing = (twist.angular - before.angular) / (limits.turn_acceleration * duration)
     rate = (
         encounter_cost(scene.people, step, duration, scene.hull, robot, bearing, now.manners)
-        + prices.wall_closeness * closeness * closeness * (0.3 + speed * speed)
+        + imminence * prices.wall_closeness * closeness * closeness * (0.3 + speed * speed)
         + prices.turning * turn_rate * turn_rate
         + prices.effort * (surge * surge + swing * swing)
         + prices.detour * (abs(speed) - speed * (cos * state.way.x + sin * state.way.y))
     )
     if way.cost == math.inf:
-        way, rate = state.way, rate + prices.lost
+        way, rate = state.way, rate + imminence * prices.lost
     return State(x, y, end_cos, end_sin, twist, gap, way), least, rate * duration
 
 
@@ -151,7 +153,7 @@ def roll_out(
         cost += price + URGENCY * (end - time) * (arrival - least_time)
         least_total = cost + arrival
         if gap < margin - min(GRAZE * time, 0.3 * half_width):
-            crash = now.prices.crash * (0.006 + math.exp(-2.0 * time))
+            crash = now.prices.crash * (0.01 * (1.0 - end / horizon) + math.exp(-2.0 * time))
             return least_total + horizon - end + crash, command
         stride = abs(twist.linear) * (end - time)
         if length(guide.x - state.x, guide.y - state.y) < guide.tolerance + 0.5 * stride:

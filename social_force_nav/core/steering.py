@@ -56,7 +56,7 @@ def wall_force(
     if gap >= last_gap - 1e-3:
         return 0.0, 0.0
     push = repulsion(np.float32(max(gap, 0.0)), np.float32(law.strength), np.float32(law.reach))
-    scale = push * (1.0 - gap / last_gap) / (2.0 * _SLOPE_SPAN)
+    scale = float(push) * (1.0 - gap / last_gap) / (2.0 * _SLOPE_SPAN)
     return (
         scale * (sample(field, x + _SLOPE_SPAN, y)[0] - sample(field, x - _SLOPE_SPAN, y)[0]),
         scale * (sample(field, x, y + _SLOPE_SPAN)[0] - sample(field, x, y - _SLOPE_SPAN)[0]),

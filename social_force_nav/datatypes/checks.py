@@ -1,5 +1,6 @@
 """Turn array-like arguments into the exact types that kernels take, or say what is wrong."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def numbers(name: str, value: ArrayLike) -> NDArray[np.float64]:
 
 def require(name: str, values: NDArray[Any], valid: NDArray[np.bool_], rule: str) -> None:
     """Raise for the first value that is not `valid`."""
-    if not valid.all():
+    if np.count_nonzero(valid) < valid.size:  # several times quicker than `all` on a few values
         index = tuple(np.argwhere(~valid)[0])
         place = f"{name}[{index[0]}]" if index else name
         raise ValueError(f"{place} is {values[index]}, but must be {rule}")
@@ -47,7 +48,7 @@ def points(name: str, value: ArrayLike) -> NDArray[np.float64]:
 def seconds(name: str, value: float) -> float:
     """A finite time, which may count from 1970."""
     time = numbers(name, value)
-    if time.ndim or not np.isfinite(time):
+    if time.ndim or not math.isfinite(time):
         raise ValueError(f"{name} is {value}, but must be a finite number of seconds")
     return float(time)
 
@@ -64,6 +65,8 @@ def per_person(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[n
 
 def labels(name: str, value: ArrayLike, count: int) -> NDArray[np.int64]:
     """A whole number for each person, or one for all."""
+    if isinstance(value, np.ndarray) and value.dtype.kind == "i" and value.shape == (count,):
+        return value.astype(np.int64)
     values = per_person(name, value, (count,))
     whole = (values == np.round(values)) & (abs(values) <= 2**53)
     require(name, values, whole, "a whole number within ±2^53")

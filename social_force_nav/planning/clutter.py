@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.distances import find_near
+from social_force_nav.core.distances import find_near, find_on_walls
 from social_force_nav.core.sight import Views, find_seen_through
 from social_force_nav.datatypes.people import People
 from social_force_nav.world.world import World
 
 CELL = 0.06  # m; one point is kept in each
-ON_THE_MAP = 0.04  # m; a point this near a wall is that wall
+ON_THE_MAP = 0.045  # m; a point this near a wall is that wall
 STRIDE = 0.2  # m by which legs reach beyond a person's radius
 SEEN_THROUGH = 0.1  # m
 SETTLING_TIME = 0.4  # s; younger points may be someone whom the tracker has yet to find
@@ -48,15 +48,20 @@ class Clutter:
     ) -> None:
         gone = time - self._last_seen > (memory if len(views.free) else -1.0)
         find_seen_through(views, self.points, SEEN_THROUGH, gone)
-        hits = hits[world.clearance(hits) > ON_THE_MAP]
+        on_the_map = np.empty(len(hits), bool)
+        find_on_walls(hits, world.tree, ON_THE_MAP, on_the_map)
+        hits = hits[~(on_the_map | near_people(hits, people))]
+        if not len(hits) and not len(gone):
+            return
         points = np.concatenate([self.points[~gone], hits])
         first_seen = np.concatenate([self._first_seen[~gone], np.full(len(hits), time)])
         last_seen = np.concatenate([self._last_seen[~gone], np.full(len(hits), time)])
 
         # Each cell keeps the age of its oldest point and the place of its newest.
-        _, oldest, cell = np.unique(cells_of(points, CELL), return_index=True, return_inverse=True)
-        newest = np.zeros_like(oldest)
-        np.maximum.at(newest, cell, np.arange(len(cell)))
+        cells = cells_of(points, CELL)
+        order = np.argsort(cells, kind="stable")
+        ends = np.flatnonzero(np.diff(cells[order], append=np.iinfo(np.int64).max))
+        oldest, newest = order[ends - np.diff(ends, prepend=-1) + 1], order[ends]
         kept = np.flatnonzero(~near_people(points[newest], people))
         if len(kept) > MAX_POINTS:
             kept = kept[np.argsort(last_seen[newest[kept]])[-MAX_POINTS:]]

@@ -17,18 +17,19 @@ STANDING_SPEED = 0.15  # m/s
 STANDING_TIME = 0.8  # s after which routes go round them
 # People belong together within these distances (m): when they move alike, or share a group.
 ALIKE_WITHIN, GROUP_WITHIN = 1.7, 3.0
+ROOM_BETWEEN = 0.85  # m; nearer than this, no robot would try to pass between two
 ALIKE_SPEED = 0.3  # m/s
 BOND_SUBSTANCE = 0.1
 PACE_TIME = 8.0  # s for which someone's highest speed is remembered
 FIRST_UNREST = 0.4  # m/s, of someone not seen before
-TREND = 0.18  # the share of a recent change of velocity that is expected to follow it
+TREND = 0.12  # the share of a recent change of velocity that is expected to follow it
 # A position is uncertain by BLUR (m), and that grows (m/s) by DRIFT and by shares of the person's
 # speed, their unrest and the speed that they have lost and may take up again.
-BLUR, DRIFT, SPEED_SHARE, UNREST_SHARE, LOST_SPEED_SHARE = 0.05, 0.018, 0.01, 0.062, 0.038
+BLUR, DRIFT, SPEED_SHARE, UNREST_SHARE, LOST_SPEED_SHARE = 0.05, 0.014, 0.009, 0.09, 0.06
 
 
 class Habits(NamedTuple):
-    ids: NDArray[np.int64]  # ascending
+    ids: NDArray[np.int64]
     velocities: NDArray[np.float64]
     unrest: NDArray[np.float64]  # how far the velocity strays from its average (m/s)
     paces: NDArray[np.float64]  # the highest recent speed
@@ -42,13 +43,12 @@ class Company:
 
     def observe(self, time: float, everyone: People, position: tuple[float, float]) -> None:
         """Keep those who could reach the robot soonest, and learn from how they have moved."""
-        offsets = everyone.positions - position
-        soon = np.minimum(
-            np.hypot(*offsets.T), np.hypot(*(offsets + 2.0 * everyone.velocities).T) + 0.5
-        )
         self.people = everyone
         if len(everyone) > MOST_PEOPLE:
-            self.people = everyone[np.sort(np.argpartition(soon, MOST_PEOPLE)[:MOST_PEOPLE])]
+            offsets = everyone.positions - position
+            later = np.hypot(*(offsets + 2.0 * everyone.velocities).T)
+            nearness = np.minimum(np.hypot(*offsets.T), later + 0.5)
+            self.people = everyone[np.sort(np.argpartition(nearness, MOST_PEOPLE)[:MOST_PEOPLE])]
         self._learn(time)
         self._bonds = self._find_bonds(np.array(position))
 
@@ -56,6 +56,8 @@ class Company:
     def bystanders(self) -> NDArray[np.float64]:
         """Where people have been standing for a while, alone or together."""
         stands = self._time - self._habits.moved_at >= STANDING_TIME
+        if not stands.any():
+            return np.empty((0, 2))
         bonds = self._bonds[stands[self._bonds].all(axis=1)]
         positions = self.people.positions
         return np.vstack([positions[stands], positions[bonds].mean(axis=1)])
@@ -80,24 +82,34 @@ class Company:
         )
 
     def _learn(self, time: float) -> None:
-        people, old = self.people, self._habits
-        habits = Habits(
-            people.ids,
-            people.velocities.copy(),
-            np.full(len(people), FIRST_UNREST),
-            np.hypot(*people.velocities.T),
-            np.full(len(people), time),
+        people, old, elapsed = self.people, self._habits, time - self._time
+        speeds = np.hypot(*people.velocities.T)
+        if not np.array_equal(people.ids, old.ids):
+            count = len(people)
+            fresh = Habits(
+                people.ids,
+                people.velocities.copy(),
+                np.full(count, FIRST_UNREST),
+                speeds.copy(),
+                np.full(count, time),
+            )
+            _, now, then = np.intersect1d(people.ids, old.ids, True, return_indices=True)
+            for column, known in zip(fresh, old, strict=True):
+                column[now] = known[then]
+            old = fresh
+        kept = math.exp(-elapsed / HABIT_TIME) if elapsed < math.inf else 1.0
+        surprise = people.velocities - old.velocities
+        velocities = people.velocities - kept * surprise
+        self._time, self._habits = (
+            time,
+            Habits(
+                ids=people.ids,
+                velocities=velocities,
+                unrest=kept * old.unrest + (1 - kept) * np.hypot(*surprise.T),
+                paces=np.maximum(speeds, old.paces * math.exp(-elapsed / PACE_TIME)),
+                moved_at=np.where(np.hypot(*velocities.T) < STANDING_SPEED, old.moved_at, time),
+            ),
         )
-        _, now, then = np.intersect1d(people.ids, old.ids, assume_unique=True, return_indices=True)
-        kept = math.exp((self._time - time) / HABIT_TIME)
-        surprise = people.velocities[now] - old.velocities[then]
-        habits.velocities[now] -= kept * surprise
-        habits.unrest[now] = kept * old.unrest[then] + (1 - kept) * np.hypot(*surprise.T)
-        remembered = old.paces[then] * math.exp((self._time - time) / PACE_TIME)
-        habits.paces[now] = np.maximum(habits.paces[now], remembered)
-        is_still = np.hypot(*habits.velocities[now].T) < STANDING_SPEED
-        habits.moved_at[now[is_still]] = old.moved_at[then[is_still]]
-        self._time, self._habits = time, habits
 
     def _find_bonds(self, position: NDArray[np.float64]) -> NDArray[np.intp]:
         """(n, 2): the nearest pairs who belong together and have room for a robot between them."""
@@ -106,6 +118,8 @@ class Company:
         apart = abs(places[:, None] - places)
         alike = (apart < ALIKE_WITHIN) & (abs(velocities[:, None] - velocities) < ALIKE_SPEED)
         grouped = (apart < GROUP_WITHIN) & (groups[:, None] == groups) & (groups >= 0)
-        bonds = np.argwhere((alike | grouped) & (apart > 0.85))
+        bonds = np.transpose(np.nonzero((alike | grouped) & (apart > ROOM_BETWEEN)))
         bonds = bonds[bonds[:, 0] < bonds[:, 1]]
+        if len(bonds) <= MOST_BONDS:
+            return bonds
         return bonds[np.argsort(abs(places[bonds].mean(axis=1) - complex(*position)))[:MOST_BONDS]]

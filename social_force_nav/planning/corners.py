@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.geometry import Pose, rotate
+from social_force_nav.core.geometry import Pose
 from social_force_nav.core.steering import stopping_speed
 from social_force_nav.datatypes.people import TYPICAL_RADIUS
+from social_force_nav.perception.poses import turn
 from social_force_nav.planning.outline import Outline
 
 BRISK_WALK = 1.5  # m/s
@@ -18,7 +19,7 @@ def corner_speed(
     edges: NDArray[np.float64], pose: Pose, outline: Outline, deceleration: float, delay: float
 ) -> float:
     """The speed that lets the robot stop short of whoever steps out, or before they reach it."""
-    ahead, left = rotate(*(edges - pose[:2]).T, np.cos(pose.yaw), -np.sin(pose.yaw))
+    ahead, left = turn(-pose.yaw, edges - pose[:2]).T
     aside = abs(left) - outline.half_width
     matters = (ahead > 0) & (ahead < 6.0) & (aside < SUDDEN_WITHIN)
     delay += NOTICING_TIME

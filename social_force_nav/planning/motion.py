@@ -37,6 +37,8 @@ class CommandLog:
     def foresee(self, odometry: Odometry, time: float, limits: Limits) -> Odometry:
         """Carry the odometry through the commands that are still on their way to the base."""
         now, pose, twist = odometry
+        while len(self._sent) > 1 and self._sent[1][0] <= now + INSTANT:
+            self._sent.popleft()
         wanted, end = twist, time + self._latency
         for due, command in [*self._sent, (end, AT_REST)]:
             duration = min(due, end) - now

@@ -7,8 +7,8 @@ from social_force_nav.core.body import Body, measure_point_gaps
 from social_force_nav.core.encounters import Hull
 from social_force_nav.core.geometry import Pose
 from social_force_nav.datatypes.robot import Robot
+from social_force_nav.perception.poses import ORIGIN
 
-AT_ORIGIN = Pose(0.0, 0.0, 0.0)
 DISC_ACCURACY = 0.02  # m by which the discs may miss the outline
 
 
@@ -18,7 +18,7 @@ class Outline:
         corners = self.body.edges[:, :2]
         low, high = corners.min(axis=0), corners.max(axis=0)
         self.hull = Hull._make(
-            np.float32([*(low + high) / 2, *(high - low) / 2, self.body.rounding])
+            np.array([*(low + high) / 2, *(high - low) / 2, self.body.rounding], np.float32)
         )
         self.nose = float(high[0] + self.body.rounding)
         self.half_width = float(abs(corners[:, 1]).max() + self.body.rounding)
@@ -39,7 +39,7 @@ class Outline:
         rim = _rim(self.body, spacing=self.body.reach / 40)
         spans = np.linspace(rim.min(axis=0), rim.max(axis=0), 41).T
         centres = np.stack(np.meshgrid(*spans), axis=-1).reshape(-1, 2)
-        radii = -self.gaps_to(centres, AT_ORIGIN)
+        radii = -self.gaps_to(centres, ORIGIN)
         # Corners are candidates too, so that every point of the rim can be covered.
         centres = np.vstack([centres[radii > 0], rim])
         radii = np.concatenate([radii[radii > 0], np.zeros(len(rim))])

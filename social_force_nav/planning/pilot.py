@@ -1,5 +1,6 @@
 """Choose the command: follow the control law, under the best of many intentions if asked to."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.world.world import World
 
 # With no alternatives to choose from, the forces alone must do the avoiding.
-REACTIVE_GAIN = 4.0
+REACTIVE_GAIN = 3.0
+SEARCH_PERIOD = 0.1  # s; quicker cycles share the intentions, as each builds on the one before
 NOTICED_WITHIN = 5.0  # m from where the robot can be
 # Rollouts keep this much (m) more from walls than the safety check, so that it seldom objects.
 WALL_ALLOWANCE = 0.015
@@ -60,7 +62,8 @@ class Pilot:
 
         elapsed, self._chosen_at = now.start.stamp - self._chosen_at, now.start.stamp
         previous = Intention(*(leg._replace(until=leg.until - elapsed) for leg in self._intention))
-        candidates = settings.intentions if self._is_predictive else 0
+        share = min(self._period / SEARCH_PERIOD, 1.0) if self._is_predictive else 0.0
+        candidates = math.ceil(share * settings.intentions)
         draws = self._random.random((candidates, DRAWS_PER_INTENTION))
         trace = Trace(np.empty((len(times), 2)), np.empty((3, 2)))
         situation = self._situation(now, settings)
@@ -98,7 +101,7 @@ class Pilot:
             wall_margin=settings.safety_margin + WALL_ALLOWANCE,
             period=self._period,
             times=self._times,
-            manners=manners(self._times, settings, now.respect),
+            manners=manners(tuple(self._times.tolist()), settings, now.respect),
             prices=driving_prices(),
         )
 

@@ -1,21 +1,22 @@
 """What the robot trades against time. Tuned on all the benchmark suites at once."""
 
+from functools import lru_cache
+
 import numpy as np
-from numpy.typing import NDArray
 
 from social_force_nav.core.encounters import Manners
 from social_force_nav.core.rollouts import Prices
 from social_force_nav.planning.settings import PlannerSettings
 
 # In seconds of delay for each second. A conflict far ahead costs little: it can still be avoided.
-CONTACT, CONTACT_FADE = 75.0, 0.55
-FAR_CONTACT, FAR_CONTACT_FADE = 3.6, 3.0
+CONTACT, CONTACT_FADE = 180.0, 0.58
+FAR_CONTACT, FAR_CONTACT_FADE = 5.2, 2.5
 BLAME, BLAME_FADE = 60.0, 0.6
-INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 8.0, 0.6, 0.85
+INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 6.5, 0.9, 1.1
 CROWDING, WRONG_SIDE = 0.15, 0.55
-TURNING, EFFORT, DETOUR = 0.035, 0.08, 0.22
+TURNING, EFFORT, DETOUR = 0.035, 0.08, 0.18
 # The strip of floor that a walker is about to use: half its width (m), its length (s), its blur.
-LANE, LANE_TIME, LANE_SPREAD = 0.25, 1.2, 0.95
+LANE, LANE_TIME, LANE_SPREAD = 0.26, 1.2, 1.15
 
 
 def driving_prices() -> Prices:
@@ -24,13 +25,15 @@ def driving_prices() -> Prices:
     )
 
 
-def manners(times: NDArray[np.float64], settings: PlannerSettings, respect: float) -> Manners:
+@lru_cache(maxsize=4)
+def manners(step_times: tuple[float, ...], settings: PlannerSettings, respect: float) -> Manners:
     """`respect` falls from 1 to 0 while the robot is held up.
 
     Only after a long wait does it count on people to walk round it.
     """
+    times = np.array(step_times)
     courtesy = settings.courtesy * respect
-    wariness = min(0.35 + 4.0 * respect, 1.0)
+    wariness = min(0.3 + 4.0 * respect, 1.0)
     contact = CONTACT * wariness * np.exp(-times / (CONTACT_FADE * wariness))
     contact += respect * FAR_CONTACT * np.exp(-times / FAR_CONTACT_FADE)
     intrusion = courtesy * (INTRUSION * np.exp(-times / INTRUSION_FADE) + FAR_INTRUSION)

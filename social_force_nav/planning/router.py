@@ -14,7 +14,14 @@ from social_force_nav.datatypes.command import Status
 from social_force_nav.planning.clutter import cells_of
 from social_force_nav.planning.goal import Target
 from social_force_nav.planning.survey import Survey, route_along
-from social_force_nav.planning.tolls import Berths, Hindrances, confine, wall_tolls, with_hindrances
+from social_force_nav.planning.tolls import (
+    LANE_LEEWAY,
+    Berths,
+    Hindrances,
+    confine,
+    wall_tolls,
+    with_hindrances,
+)
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.world.lattice import STEP
 from social_force_nav.world.world import OUTSKIRTS, World
@@ -113,7 +120,10 @@ class Router:
         planned, survey = self._current
         if planned.target.lane is not errand.target.lane:
             return True
-        return time - self._renewed >= RENEWAL_PERIOD and (
+        if time - self._renewed < RENEWAL_PERIOD:
+            return False
+        self._renewed = time
+        return (
             math.dist(survey.guide[:2], errand.target.point) > errand.target.tolerance
             or planned.berths != errand.berths
             or not _covers(survey.guide.costs, np.array([pose[:2]]), margin=0.0)
@@ -126,7 +136,8 @@ class Router:
             hindrances = hindrances._replace(obstacles=np.empty((0, 2)))
         tolls, point = self._ground(pose, errand)
         tolls = with_hindrances(tolls, hindrances, berths)
-        return errand, Survey(tolls, point, target.tolerance, berths.least)
+        leeway = berths.least if target.lane is None else min(berths.least, LANE_LEEWAY)
+        return errand, Survey(tolls, point, target.tolerance, leeway)
 
     def _ground(self, pose: Pose, errand: Errand) -> tuple[Field, NDArray[np.float64]]:
         """The tolls of the floor to route over, and the point on it to make for."""

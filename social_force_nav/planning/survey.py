@@ -23,10 +23,13 @@ def route_along(guide: Guide, pose: Pose) -> NDArray[np.float64]:
 
 
 class Survey:
-    """Aims at `point` or, if the robot cannot stand there, at the best place within `tolerance`."""
+    """Aims at `point` or, if the robot cannot stand there, at the best place within `tolerance`.
+
+    A robot finds the route from up to `leeway` beside it, which must be too little to span a wall.
+    """
 
     def __init__(
-        self, tolls: Field, point: NDArray[np.float64], tolerance: float, half_width: float
+        self, tolls: Field, point: NDArray[np.float64], tolerance: float, leeway: float
     ) -> None:
         reach = max(0.8 * tolerance, tolls.step)
         offsets = np.arange(-reach, reach + tolls.step, tolls.step)
@@ -40,12 +43,13 @@ class Survey:
             aim = places[np.argmin(misses + tolls.values.flat[nodes])]
             misses = np.hypot(*(places - aim).T)
 
-        # No wall fits between two open nodes that are this near to each other.
-        search = math.ceil(half_width / tolls.step) if len(nodes) else 0
+        search = math.ceil(leeway / tolls.step) if len(nodes) else 0
         near = misses <= search * tolls.step
         self._march = March(tolls, nodes[near], misses[near])
         slack = max(tolerance - math.dist(aim, point), 0.04)
-        self.guide = Guide(*aim.tolist(), 0.5 * slack, False, self._march.costs, search)
+        self.guide = Guide(
+            float(aim[0]), float(aim[1]), 0.5 * slack, False, self._march.costs, search
+        )
 
     @property
     def is_exhausted(self) -> bool:

@@ -44,8 +44,12 @@ def read_scan(scan: Scan, pose: Pose, outline: Outline, missing_is_free: bool) -
     beams = np.flatnonzero((hits | too_close) & (scan.ranges < FARTHEST))
     ranges = np.maximum(scan.ranges[beams], scan.range_min)
     angles = yaw + scan.angle_min + scan.angle_increment * beams
-    points = np.column_stack([x + ranges * np.cos(angles), y + ranges * np.sin(angles)])
-    own = outline.gaps_to(points, pose) <= 0.0
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
+    gaps = outline.gaps_to((x, y) + ranges[:, None] * directions, pose)
+    own = gaps <= 0.0
+    # What is too close to measure may already be touching the robot.
+    ranges -= too_close[beams] * np.minimum(0.9 * gaps, ranges)
+    points = (x, y) + ranges[:, None] * directions
     free[beams[own]] = NOT_LOOKING
     beams, points = beams[~own], points[~own]
 

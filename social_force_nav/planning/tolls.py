@@ -14,6 +14,7 @@ from social_force_nav.planning.vicinity import as_segments
 
 # Per metre through people who stand; the robot takes a detour of some 25 m rather than ask them.
 THROUGH_PEOPLE = 25.0
+LANE_LEEWAY = 0.15  # m beyond its open nodes from which a route along a path is still found
 
 
 class Hindrances(NamedTuple):
@@ -69,7 +70,7 @@ def confine(tolls: Field, lane: NDArray[np.float64], max_deviation: float) -> No
     """Draw routes towards a line, and close all that is too far from it."""
     distances = _filled(tolls, np.inf)
     draw_distances(distances, np.hstack([lane[:-1], lane[1:]]), max_deviation)
-    edge = max(max_deviation - 2 * tolls.step, tolls.step)
+    edge = max(max_deviation - LANE_LEEWAY - tolls.step, tolls.step)
     add_tolls(tolls, -distances.values, Berth(-edge, 0.0, 3.0, np.inf))
 
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-import social_force_nav
 from social_force_nav.crowd.behaviour.population import Population
 from social_force_nav.crowd.behaviour.script import MAX_SECONDS
 from social_force_nav.crowd.measurements import PeakDensity
 from social_force_nav.crowd.replay import Replay
 from social_force_nav.datatypes.people import People
 from social_force_nav.formats.trajectory_writer import write_trajectories
+from social_force_nav.planning.planner import Planner
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.loop import PlannerClass, run_episode
@@ -130,7 +130,7 @@ def run_scenario(
             if progress is not None:
                 progress(simulation)
 
-        planner = planner or (social_force_nav.Planner if episode.robot else object)
+        planner = planner or (Planner if episode.robot else object)
         metrics = run_episode(episode, planner, recording=recording, progress=watch)
 
     crowd = survey.result()
