@@ -1,6 +1,7 @@
 """Find where a laser is by laying its scan on earlier ones: point-to-line ICP (Censi 2008)."""
 
 import math
+from typing import NamedTuple
 
 from social_force_nav.core.geometry import Pose, length, rotate
 from social_force_nav.core.jit import Flags, Floats2D, inline, kernel, subroutine
@@ -10,6 +11,15 @@ SEARCH = 0.65  # m; samples farther apart are not of the same wall
 # Misfits beyond a reach count for little. It shrinks round by round, down to the last (m).
 SHRINKAGE, LAST_REACH = 0.6, 0.035
 MOST_SAMPLES = 60
+
+
+class Guess(NamedTuple):
+    """It weighs as much as so many samples, and stands where the walls say nothing."""
+
+    pose: Pose
+    place_weight: float
+    yaw_weight: float
+    reach: float  # m; about how far it may misplace the samples
 
 
 @kernel
@@ -55,17 +65,15 @@ def _solve(
 
 
 @kernel
-def align(samples: Floats2D, known: Floats2D, guess: Pose, trust: float, reach: float) -> Pose:
-    """The pose that lays the samples best on the known ones.
-
-    The guess weighs as much as `trust` samples, and may misplace them by about `reach`.
-    """
-    pose = guess
+def align(samples: Floats2D, known: Floats2D, guess: Guess) -> Pose:
+    """The pose that lays the samples best on the known ones."""
+    first, reach = guess.pose, guess.reach
+    pose = first
     while reach > LAST_REACH:
         cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-        xx = yy = aa = trust
+        xx, yy, aa = guess.place_weight, guess.place_weight, guess.yaw_weight
         xy = xa = ya = 0.0
-        x, y, a = xx * (guess.x - pose.x), yy * (guess.y - pose.y), aa * (guess.yaw - pose.yaw)
+        x, y, a = xx * (first.x - pose.x), yy * (first.y - pose.y), aa * (first.yaw - pose.yaw)
         for sample in range(0, len(samples), 1 + len(samples) // MOST_SAMPLES):
             px, py = rotate(samples[sample, 0], samples[sample, 1], cos, sin)
             nx, ny = rotate(samples[sample, 2], samples[sample, 3], cos, sin)

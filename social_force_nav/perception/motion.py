@@ -5,14 +5,15 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.alignment import align
+from social_force_nav.core.alignment import Guess, align
 from social_force_nav.core.free_space import Changes, View, compare, mark_empty
 from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.perception.poses import ORIGIN, compose, invert, place, turn
 from social_force_nav.perception.sweep import Sweep
 
-# How far `align` trusts a guess at the pose, and how far off it expects it to be (m).
-BY_ODOMETRY, BY_HABIT = (8.0, 0.12), (0.3, 0.4)
+# Odometry is trusted for the distance driven: in a corridor, a moving cart would outvote it.
+BY_ODOMETRY = Guess(ORIGIN, place_weight=200.0, yaw_weight=8.0, reach=0.12)
+BY_HABIT = Guess(ORIGIN, place_weight=0.3, yaw_weight=0.3, reach=0.4)
 OTHER_LASER = 1.0  # rad; a scan that faces this far from another comes from another laser
 LOOK_BACK = (0.09, 0.22, 0.45, 0.9)  # s; the least ages of the views that a scan is compared with
 VIEW_INTERVAL, VIEW_LIFE = 0.06, 1.2  # s
@@ -23,16 +24,22 @@ class ScanMatcher:
     """Keeps a frame in which the walls stand still from one scan to the next."""
 
     def __init__(self) -> None:
-        self._given = self._found = self._habit = ORIGIN
+        self._given: Pose | None = None
+        self._found = self._habit = ORIGIN
+        self._has_odometry = False
         self._known = np.empty((0, 4))
 
     def locate(self, sweep: Sweep, sensor: Pose) -> Pose:
         """The laser's pose in that frame. Without odometry, the last motion is the first guess."""
-        odometry, told = compose(invert(self._given), sensor), sensor != self._given
+        if self._given is None:
+            self._given = self._found = sensor
+        self._has_odometry |= sensor != self._given
+        odometry, told = compose(invert(self._given), sensor), self._has_odometry
         pose = compose(self._found, odometry if told else self._habit)
         # Lasers that take turns would drift apart if each followed the walls that it sees.
         if abs(odometry.yaw) < OTHER_LASER:
-            pose = align(sweep.surfaces, self._known, pose, *(BY_ODOMETRY if told else BY_HABIT))
+            guess = (BY_ODOMETRY if told else BY_HABIT)._replace(pose=pose)
+            pose = align(sweep.surfaces, self._known, guess)
         guided = not told and len(sweep.surfaces) > 5
         self._habit = compose(invert(self._found), pose) if guided else ORIGIN
         self._given, self._found = sensor, pose

@@ -101,6 +101,17 @@ def test_without_odometry_the_walls_give_the_robots_motion():
     assert np.hypot(*people.velocities[0]) == pytest.approx(1.2, abs=0.2)
 
 
+@pytest.mark.parametrize("speed", [0.0, 0.3])
+def test_a_cart_in_a_corridor_is_not_taken_for_the_robots_own_motion(speed):
+    random, crowd, sweeps = np.random.default_rng(0), walking([(2.5, -0.8)], [(0, 0)]), []
+    for time in np.arange(40) / 10:
+        ends = [((x, -0.5), (x, 1.2)) for x in (6 - 0.4 * time, -2 - 0.4 * time)]
+        world = World(walls=[((-50, -1.5), (50, -1.5)), ((-50, 1.5), (50, 1.5)), *ends])
+        robot = Pose(0.01 * (time > 0) + speed * time, 0.0, 0.0)
+        sweeps.append(Laser().scan(robot, world, crowd(time), time, random))
+    assert abs(track(sweeps)[-1].velocities).max() < 0.08
+
+
 def test_people_side_by_side_stay_two():
     crowd = walking([(5, 1.0), (5, 1.65)], [(-1, 0), (-1, 0)])
     reports = track(scans(crowd))
