@@ -60,7 +60,7 @@ class Maps:
         for kind in sorted(self._expected - self._used):
             topic = self._node.resolve_topic_name(self._topics[kind])
             if kind not in self._heard:
-                return Halt(Status.STALE_INPUT, f"nothing on {topic} yet; is it published latched?")
+                return Halt(Status.STALE_INPUT, f"nothing on {topic} yet, which must be latched")
             if self._building is None:
                 return Halt(Status.BAD_INPUT, f"the grid on {topic} is not in use")
             return Halt(Status.WAITING, f"loading the grid on {topic}")
