@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="gets a PNG for each check (default: validation)",
     )
-    parser.add_argument("--quick", action="store_true", help="one seed, and smaller scenes")
+    parser.add_argument("--quick", action="store_true", help="fewer seeds, and smaller scenes")
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
 
 

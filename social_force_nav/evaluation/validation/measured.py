@@ -17,8 +17,9 @@ SLOW = 0.5  # m/s
 
 def corridors(effort: Effort) -> Outcome:
     """Speed against density, one-way and two-way."""
-    outcome, runs = Outcome(), CORRIDORS[:4] if effort.quick else CORRIDORS + WIDE_CORRIDORS
-    speeds = {run: np.mean([run.simulate(MODEL, seed) for seed in effort.seeds()]) for run in runs}
+    outcome, runs = Outcome(), CORRIDORS[:3] if effort.quick else CORRIDORS + WIDE_CORRIDORS
+    # Always five seeds: a sparse corridor holds too few people for one to be a fair sample.
+    speeds = {run: np.mean([run.simulate(MODEL, seed) for seed in range(5)]) for run in runs}
     for run, speed in speeds.items():
         outcome.note(
             f"{'Two' if run.two_way else 'One'}-way, {run.width} m, {run.density:.2f} /m²",

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 
 class Effort(NamedTuple):
-    quick: bool = False  # one seed, and smaller or fewer scenes
+    quick: bool = False  # fewer seeds, and smaller or fewer scenes
     data: Path | None = None  # holds experiments/ and maps/
 
     def seeds(self, count: int = 5) -> range:
