@@ -163,7 +163,7 @@ def squeeze(
         velocity = people.vx[step, j], people.vy[step, j]
         relative = velocity[0] - robot.vx, velocity[1] - robot.vy
         gap = _nearest_gap(hull, robot, offset, relative, F(lead))[0] - people.radius[step, j]
-        tight = F(0.6) if is_hemmed_in else F(0.4) * (ONE - _walks(velocity))
+        tight = F(0.6) if is_hemmed_in else F(0.4) * (ONE - _ramp(F(4.0) * _walks(velocity)))
         total += people.substance[step, j] * _ramp(F(8.0) * (tight - gap))
     return float(min(total, ONE))
 

@@ -18,11 +18,15 @@ SQUEEZING_SPEED = 0.55  # m/s
 
 
 class Leg(NamedTuple):
-    """Hold a velocity until some time. Without a heading (NaN), follow the route at that speed."""
+    """Hold a velocity until some time. Without a heading (NaN), follow the route at that speed.
+
+    With a turn rate, drive that arc instead: the quickest way out of somebody's path.
+    """
 
     heading: float
     speed: float  # negative to reverse
     until: float
+    turn_rate: float
 
 
 class State(NamedTuple):
@@ -100,9 +104,11 @@ def wanted_twist(
     wish_y = leg.speed * aim_y + give * (social_y + wall_y)
     ahead, left = rotate(wish_x, wish_y, cos, -sin)
     is_goal_ahead = state.way.x * cos + state.way.y * sin > 0.5
-    wanted = steer(
-        ahead, left, distance if on_route or is_goal_ahead else math.inf, limits, duration
-    )
+    room = distance if on_route or is_goal_ahead else math.inf
+    if math.isnan(leg.turn_rate):
+        wanted = steer(ahead, left, room, limits, duration)
+    else:
+        wanted = Twist(steer(leg.speed, 0.0, room, limits, duration).linear, leg.turn_rate)
 
     excess = max(limits.speed - SQUEEZING_SPEED, 0.0)
     lead = 0.2 + excess / limits.deceleration

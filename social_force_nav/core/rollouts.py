@@ -63,7 +63,9 @@ class Trace(NamedTuple):
 def _leg_at(intention: Intention, time: float, speed: float) -> Leg:
     if time < intention.first.until:
         return intention.first
-    return intention.second if time < intention.second.until else Leg(math.nan, speed, math.inf)
+    if time < intention.second.until:
+        return intention.second
+    return Leg(math.nan, speed, math.inf, math.nan)
 
 
 @inline
@@ -147,13 +149,14 @@ def roll_out(
         state, gap, price = _advance(now, state, twist, step, end - time)
         trace.points[step + 1, 0], trace.points[step + 1, 1] = state.x, state.y
 
-        # Putting a toll behind it gains no more than the metres driven, or the bound would not hold.
+        # Passing a toll gains no more than the metres driven, or the bound would not hold.
         to_go -= (state.x - before.x) * before.way.x + (state.y - before.y) * before.way.y
         arrival = end + max(to_go, state.way.cost) / limits.speed
         cost += price + URGENCY * (end - time) * (arrival - least_time)
         least_total = cost + arrival
         if gap < margin - min(GRAZE * time, 0.3 * half_width):
-            crash = now.prices.crash * (0.01 * (1.0 - end / horizon) + math.exp(-2.0 * time))
+            remote = 0.01 * (1.0 - end / horizon)
+            crash = now.prices.crash * (math.exp(-2.0 * time) + remote)
             return least_total + horizon - end + crash, command
         stride = abs(twist.linear) * (end - time)
         if length(guide.x - state.x, guide.y - state.y) < guide.tolerance + 0.5 * stride:

@@ -13,7 +13,7 @@ FASTEST = 1.3  # times the top speed: asking for more keeps the speed up through
 VARIED_SHARE = 0.35
 # Head starts (s) that keep the motion steady: for following the route, and for the last choice.
 ROUTE_BONUS, LOYALTY_BONUS = 0.1, 0.04
-OVER = Leg(math.nan, 0.0, 0.0)
+OVER = Leg(math.nan, 0.0, 0.0, math.nan)
 
 
 @inline
@@ -26,19 +26,27 @@ def _fresh_leg(draws: Floats, start: float, route: float, yaw: float, limits: Li
         if pace < 0.07
         else limits.speed * clamp(2.2 * pace - 0.3, 0.0, FASTEST)
     )
-    return Leg(math.nan if kind < 0.12 else heading, speed, start + 0.3 + 3.5 * draws[3] ** 1.5)
+    until = start + 0.3 + 3.5 * draws[3] ** 1.5
+    return Leg(math.nan if kind < 0.12 else heading, speed, until, math.nan)
+
+
+@inline
+def _arc(draws: Floats, yaw: float, limits: Limits) -> Leg:
+    turn_rate = limits.turn_rate * clamp(2.6 * draws[1] - 1.3, -1.0, 1.0)
+    return Leg(yaw, limits.speed * min(0.2 + 2.0 * draws[2], 1.0), 0.2 + draws[3], turn_rate)
 
 
 @inline
 def _varied_leg(leg: Leg, draws: Floats, route: float, limits: Limits) -> Leg:
     size = draws[0] ** 2
     if leg.until <= 0.0:
-        leg = Leg(route, limits.speed, 1.0)
+        leg = Leg(route, limits.speed, 1.0, math.nan)
     speed = leg.speed + size * limits.speed * (draws[2] - 0.5)
     return Leg(
         leg.heading + size * 1.2 * (draws[1] - 0.5),
         clamp(speed, -limits.reverse_speed, FASTEST * limits.speed),
         min(leg.until, 5.0) + size * 2.0 * (draws[3] - 0.5),
+        leg.turn_rate + size * limits.turn_rate * (draws[1] - 0.5),
     )
 
 
@@ -49,7 +57,8 @@ def _candidate(
     one, other = draws[index, :4], draws[index, 4:]
     yaw, limits = now.scene.origin.yaw, now.scene.limits
     if index < (1.0 - VARIED_SHARE) * len(draws):
-        first = _fresh_leg(one, 0.0, route, yaw, limits)
+        is_arc = index % 5 == 0
+        first = _arc(one, yaw, limits) if is_arc else _fresh_leg(one, 0.0, route, yaw, limits)
         second = _fresh_leg(other, first.until, route, yaw, limits)
         return Intention(first, second if index % 2 else OVER)
     first = _varied_leg(best.first, one, route, limits)
@@ -77,7 +86,10 @@ def best_intention(
         elif index == -2:
             intention, bonus = Intention(OVER, OVER), ROUTE_BONUS
         elif index == -1:
-            intention, bonus = Intention(Leg(now.scene.origin.yaw, 0.0, math.inf), OVER), 0.0
+            intention, bonus = (
+                Intention(Leg(now.scene.origin.yaw, 0.0, math.inf, math.nan), OVER),
+                0.0,
+            )
         else:
             intention, bonus = _candidate(now, best, draws, index, route), 0.0
         cost = roll_out(now, start, intention, least + bonus, trace)[0] - bonus

@@ -22,6 +22,8 @@ ALIKE_SPEED = 0.3  # m/s
 BOND_SUBSTANCE = 0.1
 PACE_TIME = 8.0  # s for which someone's highest speed is remembered
 FIRST_UNREST = 0.4  # m/s, of someone not seen before
+# Someone just seen, who seems to stand, may be walking anywhere: so fast (m/s), for so long (s).
+STRANGER_DRIFT, STRANGER_TIME = 0.25, 0.3
 TREND = 0.12  # the share of a recent change of velocity that is expected to follow it
 # A position is uncertain by BLUR (m), and that grows (m/s) by DRIFT and by shares of the person's
 # speed, their unrest and the speed that they have lost and may take up again.
@@ -34,12 +36,13 @@ class Habits(NamedTuple):
     unrest: NDArray[np.float64]  # how far the velocity strays from its average (m/s)
     paces: NDArray[np.float64]  # the highest recent speed
     moved_at: NDArray[np.float64]
+    met_at: NDArray[np.float64]
 
 
 class Company:
     def __init__(self) -> None:
         self._time = -math.inf
-        self._habits = Habits(np.empty(0, np.int64), np.empty((0, 2)), *np.empty((3, 0)))
+        self._habits = Habits(np.empty(0, np.int64), np.empty((0, 2)), *np.empty((4, 0)))
 
     def observe(self, time: float, everyone: People, position: tuple[float, float]) -> None:
         """Keep those who could reach the robot soonest, and learn from how they have moved."""
@@ -72,6 +75,8 @@ class Company:
         paths = predict(People(people.positions, velocities=onward), times, world=world) - origin
         drift = DRIFT + SPEED_SHARE * speeds + UNREST_SHARE * habits.unrest
         drift += LOST_SPEED_SHARE * (habits.paces - speeds)
+        is_new = np.exp((habits.met_at - self._time) / STRANGER_TIME)
+        drift += STRANGER_DRIFT * is_new * np.maximum(1.0 - 2.0 * speeds, 0.0)
         spans = np.hypot(*(people.positions[one] - people.positions[other]).T)
         return Cast(
             paths=np.ascontiguousarray(np.hstack([paths, (paths[:, one] + paths[:, other]) / 2])),
@@ -91,7 +96,7 @@ class Company:
                 people.velocities.copy(),
                 np.full(count, FIRST_UNREST),
                 speeds.copy(),
-                np.full(count, time),
+                *np.full((2, count), time),
             )
             _, now, then = np.intersect1d(people.ids, old.ids, True, return_indices=True)
             for column, known in zip(fresh, old, strict=True):
@@ -107,6 +112,7 @@ class Company:
                 velocities=velocities,
                 unrest=kept * old.unrest + (1 - kept) * np.hypot(*surprise.T),
                 paces=np.maximum(speeds, old.paces * math.exp(-elapsed / PACE_TIME)),
+                met_at=old.met_at,
                 moved_at=np.where(np.hypot(*velocities.T) < STANDING_SPEED, old.moved_at, time),
             ),
         )

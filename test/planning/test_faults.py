@@ -81,8 +81,8 @@ steps = st.fixed_dictionaries(
     optional={
         "people": st.builds(People, places, velocities=st.tuples(*[st.floats(-120, 120)] * 2)),
         "scans": st.builds(
-            Scan, st.lists(numbers, max_size=20), st.floats(-7, 7), st.sampled_from([-0.3, 1e-9, 9]),
-            st.just(0), st.sampled_from([2, math.inf]),
+            Scan, st.lists(numbers, max_size=20), st.floats(-7, 7),
+            st.sampled_from([-0.3, 1e-9, 9]), st.just(0), st.sampled_from([2, math.inf]),
         ),
         "obstacle_points": places | st.lists(st.tuples(numbers, numbers), max_size=3),
         "odometry_stamp": numbers,

@@ -76,7 +76,7 @@ def test_it_is_idle_without_a_goal_and_brakes_when_cancelled(drive):
 def test_a_map_far_from_the_origin_is_driven_alike(drive):
     offset = np.array([5e5, 4e6])
     world = World(walls=[np.add([(3, -2), (3, 1)], offset)])
-    run = drive(heading_for(offset + (6, 0), world=world), pose=(*offset, 0))
+    run = drive(heading_for(np.add(offset, (6, 0)), world=world), pose=(*offset, 0))
     assert run.run(12, until="arrived").status == "arrived"
     assert world.clearance(run.places).min() > 0.4
 
