@@ -14,7 +14,8 @@ CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
 _STRIDE = 0.03  # m that any part of the body moves between two checks
 # People are given more room the farther ahead they are foreseen: so much a second, up to a limit.
 _WAYWARDNESS, _MOST_ALLOWANCE = 0.25, 0.12
-_DODGE_TIME = 1.5  # s
+_DODGE_TIME, _DODGE_MOMENTS, _STOPPING_TIME = 1.6, 20, 0.4  # s, samples, s
+_WALKING, _SLACK = 0.4, 0.08  # m/s, m
 
 
 class Surroundings(NamedTuple):
@@ -83,20 +84,28 @@ def _keeps_clear(body: Body, start: Pose, pose: Pose, near: Surroundings) -> boo
 
 
 @inline
-def _is_dodged(body: Body, start: Pose, speed: float, near: Surroundings, person: int) -> bool:
-    """They would walk into a robot that stopped, and miss one that drove on at this speed."""
-    x, y = near.positions[person, 0] - start.x, near.positions[person, 1] - start.y
-    dx, dy = _DODGE_TIME * near.velocities[person, 0], _DODGE_TIME * near.velocities[person, 1]
-    own_x, own_y = rotate(_DODGE_TIME * speed, 0.0, math.cos(start.yaw), math.sin(start.yaw))
-    stopped = distance_from(Segment(x, y, x + dx, y + dy), 0.0, 0.0)
-    driving = distance_from(Segment(x, y, x + dx - own_x, y + dy - own_y), 0.0, 0.0)
-    touching = body.reach + near.radii[person]
-    return stopped < touching + _MOST_ALLOWANCE and driving > max(stopped, 0.8 * touching)
+def _is_dodged(body: Body, start: Pose, command: Twist, near: Surroundings, person: int) -> bool:
+    """They would walk into a robot that stopped, so it may drive on if that is hardly worse."""
+    stopped = driving = math.inf
+    rest = drive(start, command.linear, command.angular, _STOPPING_TIME)
+    for moment in range(1, _DODGE_MOMENTS + 1):
+        time = _DODGE_TIME * moment / _DODGE_MOMENTS
+        x = near.positions[person, 0] + time * near.velocities[person, 0]
+        y = near.positions[person, 1] + time * near.velocities[person, 1]
+        pose = drive(start, command.linear, command.angular, time)
+        stopped = min(stopped, length(x - rest.x, y - rest.y), length(x - start.x, y - start.y))
+        driving = min(driving, length(x - pose.x, y - pose.y))
+    walks = length(near.velocities[person, 0], near.velocities[person, 1]) > _WALKING
+    return (
+        walks
+        and stopped < body.reach + near.radii[person] + _MOST_ALLOWANCE
+        and driving > stopped - _SLACK
+    )
 
 
 @inline
 def _spares_people(
-    body: Body, move: tuple[Pose, Pose, Pose], speed: float, time: float, near: Surroundings
+    body: Body, move: tuple[Pose, Pose, Pose], command: Twist, time: float, near: Surroundings
 ) -> bool:
     """The last of the `move` brings the body nearer to nobody who is about to touch it."""
     start, before, pose = move
@@ -108,7 +117,7 @@ def _spares_people(
         if length(x - pose.x, y - pose.y) < body.reach + room:
             gap = _gap(body, pose, Segment(x, y, x, y))
             closes = gap < min(room, _gap(body, before, Segment(x, y, x, y)) - 1e-9)
-            if closes and not _is_dodged(body, start, speed, near, person):
+            if closes and not _is_dodged(body, start, command, near, person):
                 return False
     return True
 
@@ -130,15 +139,13 @@ def check_stop(
     duration = period + 0.5 * time_to_rest
     sweep = (abs(command.linear) + abs(command.angular) * (body.reach - body.rounding)) * duration
     checks = math.ceil(sweep / _STRIDE)
-    pose, soon = start, min(command.linear + 0.25 * limits.acceleration, limits.speed)
-    if command.linear <= 0.0:
-        soon = command.linear
+    pose = start
     for check in range(1, checks + 1):
         driven = duration * check / checks
         before, pose = pose, drive(start, command.linear, command.angular, driven)
         braking = 2.0 * max(driven - period, 0.0) / time_to_rest
         time = min(driven, period) + time_to_rest * (1.0 - math.sqrt(max(1.0 - braking, 0.0)))
-        if not _spares_people(body, (start, before, pose), soon, time, near):
+        if not _spares_people(body, (start, before, pose), command, time, near):
             return PERSON
         if not _keeps_clear(body, start, pose, near):
             return OBSTACLE

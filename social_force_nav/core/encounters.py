@@ -197,7 +197,7 @@ def encounter_cost(
     manners: Manners,
 ) -> float:
     """For each second of this step: the risk of contact, and the nuisance caused to people."""
-    cost, misplaced, duration = ZERO, ZERO, F(seconds)
+    cost, crowding, misplaced, duration = ZERO, ZERO, ZERO, F(seconds)
     contact, blame, intrusion = manners.contact[step], manners.blame[step], manners.intrusion[step]
     for j in range(people.counts[step]):
         offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
@@ -214,11 +214,10 @@ def encounter_cost(
         spread = manners.lane_spread * (blur + people.drift[step, j] * when)
         in_lane = _walks(velocity) * decay(min(manners.lane - off_line, ZERO) / spread)
 
-        too_close = _ramp(F(4.0) * (manners.comfort - gap)) * (ONE - HALF * gap)
-        cost += people.substance[step, j] * (
-            (contact + blame * approaching) * risk
-            + intrusion * in_lane
-            + manners.crowding * too_close
-        )
-        misplaced += people.substance[step, j] * _wrong_side(offset, velocity, way, manners.side)
-    return float(cost + manners.wrong_side * min(misplaced, ONE))
+        substance = people.substance[step, j]
+        cost += substance * ((contact + blame * approaching) * risk + intrusion * in_lane)
+        crowding += substance * _ramp(F(2.2) * (manners.comfort - gap)) ** 2
+        misplaced += substance * _wrong_side(offset, velocity, way, manners.side)
+    # In a crowd these two cannot be helped, so they do not add up without end.
+    cost += manners.crowding * min(crowding, ONE) + manners.wrong_side * min(misplaced, ONE)
+    return float(cost)

@@ -45,6 +45,7 @@ class Situation(NamedTuple):
     scene: Scene
     twist: Twist
     caution: float  # the speed limit for the next moments, as at a blind corner
+    bearing: float  # of the route, over the next few metres
     wall_margin: float  # m; nearer than this counts as a crash
     period: float
     times: Floats
@@ -89,7 +90,7 @@ def _advance(
     way = way_from(scene.guide, x, y)
 
     robot = stance(scene, state, cos, sin, speed)
-    bearing = np.float32(state.way.x), np.float32(state.way.y)
+    bearing = np.float32(math.cos(now.bearing)), np.float32(math.sin(now.bearing))
     # Trouble at the horizon must cost nothing, or it would pay to dawdle and keep it there.
     imminence = 1.0 - now.times[step + 1] / now.times[-1]
     closeness = max(1.0 - gap / WALL_COMFORT, 0.0)

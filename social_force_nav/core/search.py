@@ -59,7 +59,9 @@ def _candidate(
     if index < (1.0 - VARIED_SHARE) * len(draws):
         is_arc = index % 5 == 0
         first = _arc(one, yaw, limits) if is_arc else _fresh_leg(one, 0.0, route, yaw, limits)
-        second = _fresh_leg(other, first.until, route, yaw, limits)
+        second = _fresh_leg(other, first.until, now.bearing, yaw, limits)
+        if index % 4 == 1:  # change lanes
+            second = Leg(now.bearing, FASTEST * limits.speed, second.until + 2.0, math.nan)
         return Intention(first, second if index % 2 else OVER)
     first = _varied_leg(best.first, one, route, limits)
     if index % 4 == 0:

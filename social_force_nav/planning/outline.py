@@ -22,6 +22,7 @@ class Outline:
         )
         self.nose = float(high[0] + self.body.rounding)
         self.half_width = float(abs(corners[:, 1]).max() + self.body.rounding)
+        self.overhang = self.body.reach - self.half_width  # 0 for a disc
         self.rim = _rim(self.body, spacing=0.1)
         self.discs = (
             np.array([(0.0, 0.0, robot.radius)])

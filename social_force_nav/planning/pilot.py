@@ -27,6 +27,8 @@ SEARCH_PERIOD = 0.1  # s; quicker cycles share the intentions, as each builds on
 NOTICED_WITHIN = 5.0  # m from where the robot can be
 # Rollouts keep this much (m) more from walls than the safety check, so that it seldom objects.
 WALL_ALLOWANCE = 0.015
+TAIL_ROOM = 0.1  # times the overhang; hard by a wall, a long body could not turn away again
+BEARING_POINT = 30  # of the route, about 4.5 m along it
 
 
 class Circumstances(NamedTuple):
@@ -94,11 +96,16 @@ class Pilot:
             social=Repulsion(gain * settings.social_strength, settings.social_range),
             walls=Repulsion(gain * settings.wall_strength, settings.wall_range),
         )
+        route = now.route.points
+        dx, dy = route[min(BEARING_POINT, len(route) - 1)] - route[0]
         return Situation(
             scene=scene,
             twist=now.start.twist,
             caution=now.caution,
-            wall_margin=settings.safety_margin + WALL_ALLOWANCE,
+            bearing=math.atan2(dy, dx),
+            wall_margin=settings.safety_margin
+            + WALL_ALLOWANCE
+            + TAIL_ROOM * self._outline.overhang,
             period=self._period,
             times=self._times,
             manners=manners(tuple(self._times.tolist()), settings, now.respect),

@@ -12,11 +12,11 @@ from social_force_nav.planning.settings import PlannerSettings
 CONTACT, CONTACT_FADE = 180.0, 0.58
 FAR_CONTACT, FAR_CONTACT_FADE = 5.2, 2.5
 BLAME, BLAME_FADE = 60.0, 0.6
-INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 6.5, 0.9, 1.1
-CROWDING, WRONG_SIDE = 0.15, 0.55
+INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 9.0, 0.9, 1.4
+CROWDING, WRONG_SIDE = 1.0, 0.9
 TURNING, EFFORT, DETOUR = 0.035, 0.08, 0.18
 # The strip of floor that a walker is about to use: half its width (m), its length (s), its blur.
-LANE, LANE_TIME, LANE_SPREAD = 0.26, 1.2, 1.15
+LANE, LANE_TIME, LANE_SPREAD = 0.29, 1.2, 1.0
 
 
 def driving_prices() -> Prices:

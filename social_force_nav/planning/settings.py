@@ -9,7 +9,7 @@ from social_force_nav.datatypes.settings import Settings
 
 class PlannerSettings(Settings):
     comfort_distance: float = Field(
-        default=0.7, ge=0, le=1.5, description="Gap to keep from people where there is room (m)"
+        default=0.8, ge=0, le=1.5, description="Gap to keep from people where there is room (m)"
     )
     passing_side: Literal["right", "left"] = Field(
         default="right", description="The side to keep to when people come the other way"

@@ -35,12 +35,11 @@ class Berths(NamedTuple):
     def of(cls, outline: Outline, settings: PlannerSettings) -> "Berths":
         least = outline.half_width + settings.safety_margin + 0.01
         # A long body needs room to turn, and a straight run up to a door.
-        overhang = outline.body.reach - outline.half_width
-        turning = least + 0.07 + 2.5 * overhang
+        turning = least + 0.07 + 2.5 * outline.overhang
         touching = least + TYPICAL_RADIUS
         return cls(
             walls=Berth(least, turning + 0.32, 1.0, np.inf),
-            squeeze=Berth(least, turning, 8.0, np.inf),
+            squeeze=Berth(least, turning, 8.0 / (1.0 + 6.0 * outline.overhang), np.inf),
             people=Berth(touching, touching + settings.comfort_distance + 0.1, 3.0, THROUGH_PEOPLE),
         )
 
