@@ -157,14 +157,14 @@ def squeeze(
     people: Forecast, step: int, hull: Hull, robot: Stance, lead: float, is_hemmed_in: bool
 ) -> float:
     """From 0 to 1: is it about to brush past someone who stands, or past anyone by a wall?"""
-    total = ZERO
+    total, tight = ZERO, F(0.6) if is_hemmed_in else F(0.4)
     for j in range(people.counts[step]):
         offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
         velocity = people.vx[step, j], people.vy[step, j]
         relative = velocity[0] - robot.vx, velocity[1] - robot.vy
         gap = _nearest_gap(hull, robot, offset, relative, F(lead))[0] - people.radius[step, j]
-        tight = F(0.6) if is_hemmed_in else F(0.4) * (ONE - _ramp(F(4.0) * _walks(velocity)))
-        total += people.substance[step, j] * _ramp(F(8.0) * (tight - gap))
+        matters = ONE if is_hemmed_in else ONE - _ramp(F(4.0) * _walks(velocity))
+        total += people.substance[step, j] * matters * _ramp(F(8.0) * (tight - gap))
     return float(min(total, ONE))
 
 

@@ -28,6 +28,7 @@ NOTICED_WITHIN = 5.0  # m from where the robot can be
 # Rollouts keep this much (m) more from walls than the safety check, so that it seldom objects.
 WALL_ALLOWANCE = 0.015
 TAIL_ROOM = 0.1  # times the overhang; hard by a wall, a long body could not turn away again
+CORRIDOR_WITHIN = 2.2  # m from a wall, where keeping to one side matters most
 BEARING_POINT = 30  # of the route, about 4.5 m along it
 
 
@@ -96,6 +97,7 @@ class Pilot:
             social=Repulsion(gain * settings.social_strength, settings.social_range),
             walls=Repulsion(gain * settings.wall_strength, settings.wall_range),
         )
+        by_walls = bool(now.world.clearance(now.start.pose[:2])[0] < CORRIDOR_WITHIN)
         route = now.route.points
         dx, dy = route[min(BEARING_POINT, len(route) - 1)] - route[0]
         return Situation(
@@ -108,7 +110,7 @@ class Pilot:
             + TAIL_ROOM * self._outline.overhang,
             period=self._period,
             times=self._times,
-            manners=manners(tuple(self._times.tolist()), settings, now.respect),
+            manners=manners(tuple(self._times.tolist()), settings, now.respect, by_walls),
             prices=driving_prices(),
         )
 

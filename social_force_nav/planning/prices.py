@@ -11,9 +11,9 @@ from social_force_nav.planning.settings import PlannerSettings
 # In seconds of delay for each second. A conflict far ahead costs little: it can still be avoided.
 CONTACT, CONTACT_FADE = 180.0, 0.58
 FAR_CONTACT, FAR_CONTACT_FADE = 5.2, 2.5
-BLAME, BLAME_FADE = 60.0, 0.6
+BLAME, BLAME_FADE = 40.0, 0.6
 INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 9.0, 0.9, 1.4
-CROWDING, WRONG_SIDE = 1.0, 0.9
+CROWDING, WRONG_SIDE, WRONG_SIDE_BY_WALLS = 1.0, 0.4, 2.5
 TURNING, EFFORT, DETOUR = 0.035, 0.08, 0.18
 # The strip of floor that a walker is about to use: half its width (m), its length (s), its blur.
 LANE, LANE_TIME, LANE_SPREAD = 0.29, 1.2, 1.0
@@ -26,7 +26,9 @@ def driving_prices() -> Prices:
 
 
 @lru_cache(maxsize=4)
-def manners(step_times: tuple[float, ...], settings: PlannerSettings, respect: float) -> Manners:
+def manners(
+    step_times: tuple[float, ...], settings: PlannerSettings, respect: float, by_walls: bool
+) -> Manners:
     """`respect` falls from 1 to 0 while the robot is held up.
 
     Only after a long wait does it count on people to walk round it.
@@ -46,6 +48,6 @@ def manners(step_times: tuple[float, ...], settings: PlannerSettings, respect: f
         lane_spread=np.float32(LANE_SPREAD),
         crowding=np.float32(CROWDING * courtesy),
         comfort=np.float32(settings.comfort_distance),
-        wrong_side=np.float32(WRONG_SIDE * courtesy),
+        wrong_side=np.float32((WRONG_SIDE_BY_WALLS if by_walls else WRONG_SIDE) * courtesy),
         side=np.float32(1 if settings.passing_side == "right" else -1),
     )
