@@ -15,7 +15,7 @@ _STRIDE = 0.03  # m that any part of the body moves between two checks
 # People are given more room the farther ahead they are foreseen: so much a second, up to a limit.
 _WAYWARDNESS, _MOST_ALLOWANCE = 0.25, 0.12
 _DODGE_TIME, _DODGE_MOMENTS, _STOPPING_TIME = 1.6, 20, 0.4  # s, samples, s
-_WALKING, _SLACK = 0.4, 0.08  # m/s, m
+_WALKING, _SWERVING, _SLACK = 0.4, 0.2, 0.08  # m/s, rad/s, m
 
 
 class Surroundings(NamedTuple):
@@ -24,6 +24,7 @@ class Surroundings(NamedTuple):
     positions: Floats2D  # of people
     velocities: Floats2D
     radii: Floats
+    may_dodge: bool  # people are not expected to walk round a robot that stops
     views: Views
     rim: Floats2D  # points on the outline, in the body's frame
 
@@ -95,12 +96,10 @@ def _is_dodged(body: Body, start: Pose, command: Twist, near: Surroundings, pers
         pose = drive(start, command.linear, command.angular, time)
         stopped = min(stopped, length(x - rest.x, y - rest.y), length(x - start.x, y - start.y))
         driving = min(driving, length(x - pose.x, y - pose.y))
+    touching = body.reach + near.radii[person]
     walks = length(near.velocities[person, 0], near.velocities[person, 1]) > _WALKING
-    return (
-        walks
-        and stopped < body.reach + near.radii[person] + _MOST_ALLOWANCE
-        and driving > stopped - _SLACK
-    )
+    swerves = abs(command.angular) > _SWERVING or driving > 0.5 * touching
+    return walks and swerves and stopped < min(touching + _MOST_ALLOWANCE, driving + _SLACK)
 
 
 @inline
@@ -117,7 +116,7 @@ def _spares_people(
         if length(x - pose.x, y - pose.y) < body.reach + room:
             gap = _gap(body, pose, Segment(x, y, x, y))
             closes = gap < min(room, _gap(body, before, Segment(x, y, x, y)) - 1e-9)
-            if closes and not _is_dodged(body, start, command, near, person):
+            if closes and not (near.may_dodge and _is_dodged(body, start, command, near, person)):
                 return False
     return True
 

@@ -59,9 +59,9 @@ class Manners(NamedTuple):
     lane: np.float32  # half the width of that strip of floor (m)
     lane_time: np.float32  # its length (s)
     lane_spread: np.float32
-    crowding: np.float32  # for being within the comfort distance
+    crowding: Singles  # for each step: for being within the comfort distance
     comfort: np.float32
-    wrong_side: np.float32
+    wrong_side: Singles  # for each step
     side: np.float32  # 1 keeps right, -1 keeps left
 
 
@@ -219,5 +219,6 @@ def encounter_cost(
         crowding += substance * _ramp(F(2.2) * (manners.comfort - gap)) ** 2
         misplaced += substance * _wrong_side(offset, velocity, way, manners.side)
     # In a crowd these two cannot be helped, so they do not add up without end.
-    cost += manners.crowding * min(crowding, ONE) + manners.wrong_side * min(misplaced, ONE)
+    cost += manners.crowding[step] * min(crowding, ONE)
+    cost += manners.wrong_side[step] * min(misplaced, ONE)
     return float(cost)

@@ -70,15 +70,21 @@ def _leg_at(intention: Intention, time: float, speed: float) -> Leg:
 
 
 @inline
+def _blend(before: Twist, after: Twist, share: float) -> Twist:
+    return Twist(
+        before.linear + share * (after.linear - before.linear),
+        before.angular + share * (after.angular - before.angular),
+    )
+
+
+@inline
 def _advance(
     now: Situation, state: State, twist: Twist, step: int, duration: float
 ) -> tuple[State, float, float]:
     """The state after reaching `twist`, the least gap to a wall on the way, and the cost."""
     scene, prices, limits, before = now.scene, now.prices, now.scene.limits, state.twist
     # The mean over the control periods that this step stands for.
-    share = 0.5 + 0.5 * now.period / duration
-    speed = before.linear + share * (twist.linear - before.linear)
-    turn_rate = before.angular + share * (twist.angular - before.angular)
+    speed, turn_rate = _blend(before, twist, 0.5 + 0.5 * now.period / duration)
     half_cos, half_sin = math.cos(0.5 * turn_rate * duration), math.sin(0.5 * turn_rate * duration)
     cos, sin = rotate(state.cos, state.sin, half_cos, half_sin)
     dx, dy = speed * duration * cos, speed * duration * sin
@@ -143,9 +149,9 @@ def roll_out(
         leg = _leg_at(intention, time + 0.5 * now.period, CRUISE * limits.speed)
         wanted = wanted_twist(now.scene, state, leg, step, end - time, trace.forces)
         wanted = Twist(min(wanted.linear, now.caution + CAUTION_FADE * time), wanted.angular)
-        if step == 0:
-            command = reachable(state.twist, wanted, limits, now.period)
         twist = reachable(state.twist, wanted, limits, end - time)
+        if step == 0:
+            command = _blend(state.twist, twist, now.period / end)
         before = state
         state, gap, price = _advance(now, state, twist, step, end - time)
         trace.points[step + 1, 0], trace.points[step + 1, 1] = state.x, state.y

@@ -12,7 +12,7 @@ DRAWS_PER_INTENTION = 8
 FASTEST = 1.3  # times the top speed: asking for more keeps the speed up through turns
 VARIED_SHARE = 0.35
 # Head starts (s) that keep the motion steady: for following the route, and for the last choice.
-ROUTE_BONUS, LOYALTY_BONUS = 0.1, 0.04
+ROUTE_BONUS, LOYALTY_BONUS = 0.1, 0.07
 OVER = Leg(math.nan, 0.0, 0.0, math.nan)
 
 

@@ -18,7 +18,7 @@ from social_force_nav.planning.goal import Goal
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
 from social_force_nav.planning.pilot import Circumstances, Pilot
-from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, Progress
+from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, TRUSTING_BELOW, Progress
 from social_force_nav.planning.router import Errand, Route, Router
 from social_force_nav.planning.senses import Senses
 from social_force_nav.planning.settings import PlannerSettings
@@ -30,6 +30,7 @@ from social_force_nav.world.world import World
 
 STILL = 0.02  # m/s and rad/s
 LEAP = 3.0  # m in one cycle: the robot was carried or has been localised anew
+THRONG_STOP = 0.8  # s in which it must be able to stop, with people close all round
 SNAG_TIME = 6.0  # s stuck among walls alone, after which it looks for another way
 
 
@@ -59,6 +60,11 @@ class Navigator:
     def people(self) -> People:
         """Those who are near enough to matter."""
         return self._company.people
+
+    @property
+    def is_wary(self) -> bool:
+        """It does not count on people to walk round it."""
+        return self._progress.respect > TRUSTING_BELOW
 
     def set_world(self, world: World) -> None:
         self.world = world
@@ -152,11 +158,15 @@ class Navigator:
         return self._account_for(twist, plan, route, pose, stuck_for, settings)
 
     def _caution(self, pose: Pose, sweeps: list[Sweep], limits: Limits, latency: float) -> float:
+        """The speed from which it could stop for someone who cuts in or steps out."""
+        is_thronged = np.count_nonzero(self._outline.gaps_to(self.people.positions, pose) < 1.2) > 2
+        speed = THRONG_STOP * limits.deceleration if is_thronged else limits.speed
         if not sweeps:
-            return limits.speed
+            return speed
         edges = np.vstack([sweep.edges for sweep in sweeps])
-        edges = edges[~near_people(edges, self._company.people)]
-        return corner_speed(edges, pose, self._outline, limits.deceleration, latency + self._period)
+        edges = edges[~near_people(edges, self.people)]
+        delay = latency + self._period
+        return min(speed, corner_speed(edges, pose, self._outline, limits.deceleration, delay))
 
     def _settle(
         self, goal: Goal, start: Odometry, limits: Limits, settings: PlannerSettings
@@ -168,17 +178,10 @@ class Navigator:
         self._has_arrived |= is_aligned and max(map(abs, start.twist)) < STILL
         if self._has_arrived:
             return Halt(Status.ARRIVED, "arrived at the goal")
-        turn_rate = (
-            0.0
-            if abs(error) < settings.yaw_tolerance / 2
-            else turn_towards(error, limits, self._period)
-        )
-        twist = reachable(start.twist, Twist(0.0, turn_rate), limits, self._period)
-        return Wish(
-            twist,
-            Status.MOVING,
-            "stopping at the goal" if is_aligned else "turning to the goal's heading",
-        )
+        is_turning = abs(error) > settings.yaw_tolerance / 2
+        wanted = Twist(0.0, is_turning * turn_towards(error, limits, self._period))
+        reason = "stopping at the goal" if is_aligned else "turning to the goal's heading"
+        return Wish(reachable(start.twist, wanted, limits, self._period), Status.MOVING, reason)
 
     def _account_for(
         self,

@@ -65,7 +65,8 @@ class Pilot:
 
         elapsed, self._chosen_at = now.start.stamp - self._chosen_at, now.start.stamp
         previous = Intention(*(leg._replace(until=leg.until - elapsed) for leg in self._intention))
-        share = min(self._period / SEARCH_PERIOD, 1.0) if self._is_predictive else 0.0
+        has_choices = self._is_predictive and (len(company.people) or not now.route.guide.direct)
+        share = min(self._period / SEARCH_PERIOD, 1.0) if has_choices else 0.0
         candidates = math.ceil(share * settings.intentions)
         draws = self._random.random((candidates, DRAWS_PER_INTENTION))
         trace = Trace(np.empty((len(times), 2)), np.empty((3, 2)))
@@ -119,5 +120,5 @@ def _step_times(horizon: float, period: float) -> NDArray[np.float64]:
     """Short steps first, where they decide the command, and longer ones where all is uncertain."""
     times = [0.0]
     while times[-1] + 0.3 < horizon:
-        times.append(times[-1] + max(period, min(0.12 + 0.18 * times[-1], 0.45)))
+        times.append(times[-1] + max(period, min(0.15 + 0.17 * times[-1], 0.45)))
     return np.array([*(time for time in times if time < horizon - 0.05), horizon])

@@ -188,12 +188,14 @@ class Planner:
         return self._send(time, twist, *halt)
 
     def _drive(self, time: float, start: Odometry) -> Command:
-        senses, limits = self._senses, self._limits()
-        wish = self._navigator.wish(time, start, senses, limits, self.settings)
+        senses, navigator, limits = self._senses, self._navigator, self._limits()
+        wish = navigator.wish(time, start, senses, limits, self.settings)
         if isinstance(wish, Halt):
             return self._halt(time, wish)
         points = np.vstack([senses.given_points, *(sweep.points for sweep in senses.sweeps)])
-        hazards = Hazards(self._navigator.world, points, self._navigator.people, senses.views)
+        hazards = Hazards(
+            navigator.world, points, navigator.people, senses.views, navigator.is_wary
+        )
         margin = self.settings.safety_margin
         twist, objection = self._safety.allow(wish.twist, start, limits, hazards, margin)
         if objection and abs(twist.linear) < STILL:

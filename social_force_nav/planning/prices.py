@@ -6,6 +6,7 @@ import numpy as np
 
 from social_force_nav.core.encounters import Manners
 from social_force_nav.core.rollouts import Prices
+from social_force_nav.planning.progress import TRUSTING_BELOW
 from social_force_nav.planning.settings import PlannerSettings
 
 # In seconds of delay for each second. A conflict far ahead costs little: it can still be avoided.
@@ -35,10 +36,12 @@ def manners(
     """
     times = np.array(step_times)
     courtesy = settings.courtesy * respect
-    wariness = min(0.3 + 4.0 * respect, 1.0)
+    wariness = min(0.3 + 0.7 * respect / TRUSTING_BELOW, 1.0)
     contact = CONTACT * wariness * np.exp(-times / (CONTACT_FADE * wariness))
     contact += respect * FAR_CONTACT * np.exp(-times / FAR_CONTACT_FADE)
     intrusion = courtesy * (INTRUSION * np.exp(-times / INTRUSION_FADE) + FAR_INTRUSION)
+    # Nothing at the horizon, or it would pay to dawdle and keep a meeting there.
+    tact = (courtesy * np.minimum(2.0 - 2.0 * times / times[-1], 1.0)).astype(np.float32)
     return Manners(
         contact=contact.astype(np.float32),
         blame=(BLAME * np.exp(-times / (BLAME_FADE * wariness))).astype(np.float32),
@@ -46,8 +49,8 @@ def manners(
         lane=np.float32(LANE),
         lane_time=np.float32(LANE_TIME),
         lane_spread=np.float32(LANE_SPREAD),
-        crowding=np.float32(CROWDING * courtesy),
+        crowding=CROWDING * tact,
         comfort=np.float32(settings.comfort_distance),
-        wrong_side=np.float32((WRONG_SIDE_BY_WALLS if by_walls else WRONG_SIDE) * courtesy),
+        wrong_side=(WRONG_SIDE_BY_WALLS if by_walls else WRONG_SIDE) * tact,
         side=np.float32(1 if settings.passing_side == "right" else -1),
     )

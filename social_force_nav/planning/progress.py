@@ -6,6 +6,7 @@ HEADWAY = 0.5  # m; having gained this much, the robot is not stuck
 FAIR_PACE = 0.4  # of its top speed; progress slower than this makes it impatient
 # Held up for longer than the first (s), it minds its manners less, by 1/e for each of the second.
 POLITE_WAIT, FADING_TIME, MOST_HELD_UP = 3.0, 2.5, 15.0
+TRUSTING_BELOW = 0.18  # respect at which it starts to count on people to walk round it
 
 
 class Progress:

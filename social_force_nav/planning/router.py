@@ -109,7 +109,7 @@ class Router:
         at_ends = self._world.clearance([pose[:2], target.point]).min()
         room = min(berths.walls.far - 0.1, at_ends - 0.02)
         return (
-            room > berths.squeeze.far
+            room > berths.swing
             and is_clear(line, tree, hindrances.obstacles, room)
             and is_clear(line, NO_WALLS, hindrances.bystanders, berths.people.far - 0.1)
         )

@@ -30,6 +30,7 @@ class Berths(NamedTuple):
     walls: Berth
     squeeze: Berth  # where it barely fits, or cannot turn
     people: Berth
+    swing: float  # enough to turn on the spot
 
     @classmethod
     def of(cls, outline: Outline, settings: PlannerSettings) -> "Berths":
@@ -41,6 +42,7 @@ class Berths(NamedTuple):
             walls=Berth(least, turning + 0.32, 1.0, np.inf),
             squeeze=Berth(least, turning, 8.0 / (1.0 + 6.0 * outline.overhang), np.inf),
             people=Berth(touching, touching + settings.comfort_distance + 0.1, 3.0, THROUGH_PEOPLE),
+            swing=least + 0.07 + outline.overhang,
         )
 
     @property

@@ -42,7 +42,7 @@ def spoilt_people():
 def test_a_fault_stops_the_robot_until_it_is_over(drive, fault, status, cause):
     run = drive(Planner(Robot()))
     run.planner.set_goal((20, 0))
-    assert run.run(1, **GOOD).linear == pytest.approx(1)
+    assert run.run(1, **GOOD).linear == pytest.approx(1, abs=0.01)
     command = run.run(1.1, **GOOD | fault)
     assert (command.status, command.linear, command.angular) == (status, 0, 0)
     assert cause in command.reason

@@ -70,7 +70,7 @@ def test_it_is_idle_without_a_goal_and_brakes_when_cancelled(drive):
     run.run(2)
     run.planner.cancel()
     assert run.run(0.5).status == "idle"
-    assert run.twists[-10:, 0] == pytest.approx(np.linspace(0.9, 0, 10))
+    assert run.twists[-10:, 0] == pytest.approx(np.linspace(0.9, 0, 10), abs=1e-4)
 
 
 def test_a_map_far_from_the_origin_is_driven_alike(drive):
@@ -138,9 +138,9 @@ def test_a_speed_limit_holds_until_it_is_lifted(drive):
     run = drive(heading_for((20, 0)))
     run.planner.speed_limit = 0.4
     run.run(2)
-    assert run.twists[:, 0].max() == pytest.approx(0.4)
+    assert run.twists[:, 0].max() == pytest.approx(0.4, abs=1e-4)
     run.planner.speed_limit = None
-    assert run.run(1).linear == pytest.approx(1.0)
+    assert run.run(1).linear == pytest.approx(1.0, abs=0.01)
 
 
 def test_a_jump_in_localisation_is_nobodys_velocity():

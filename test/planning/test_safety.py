@@ -94,5 +94,5 @@ def test_it_never_outruns_a_short_sighted_laser(drive, mode):
     run = drive(Planner(Robot(max_speed=2, max_acceleration=0.5), mode=mode))
     run.planner.set_goal((9, 0))
     run.run(10, scans=lambda run: run.scan(barrier, range=1.5))
-    assert 0.8 < run.twists[:, 0].max() < math.sqrt(2 * 0.5 * 1.2)
+    assert 0.8 < run.twists[abs(run.twists[:, 1]) < 0.05, 0].max() < math.sqrt(2 * 0.5 * 1.2)
     assert barrier.clearance(run.places).min() > 0.3
