@@ -12,8 +12,8 @@ from social_force_nav.core.walls import segment_at
 
 CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
 _STRIDE = 0.03  # m that any part of the body moves between two checks
-# People are given more room the farther ahead they are foreseen: so much a second, up to a limit.
-_WAYWARDNESS, _MOST_ALLOWANCE = 0.25, 0.12
+# People get more room (m) than walls, and more (m/s) the farther ahead they are foreseen.
+_LEAST_ALLOWANCE, _MOST_ALLOWANCE, _WAYWARDNESS = 0.06, 0.13, 0.25
 _DODGE_TIME, _DODGE_MOMENTS, _STOPPING_TIME = 1.6, 20, 0.4  # s, samples, s
 _WALKING, _SWERVING, _SLACK = 0.4, 0.2, 0.08  # m/s, rad/s, m
 
@@ -108,7 +108,7 @@ def _spares_people(
 ) -> bool:
     """The last of the `move` brings the body nearer to nobody who is about to touch it."""
     start, before, pose = move
-    margin = near.margin + min(_WAYWARDNESS * time, _MOST_ALLOWANCE)
+    margin = near.margin + min(_LEAST_ALLOWANCE + _WAYWARDNESS * time, _MOST_ALLOWANCE)
     for person in range(len(near.radii)):
         x = near.positions[person, 0] + time * near.velocities[person, 0]
         y = near.positions[person, 1] + time * near.velocities[person, 1]
