@@ -93,13 +93,13 @@ def _is_dodged(body: Body, start: Pose, command: Twist, near: Surroundings, pers
         time = _DODGE_TIME * moment / _DODGE_MOMENTS
         x = near.positions[person, 0] + time * near.velocities[person, 0]
         y = near.positions[person, 1] + time * near.velocities[person, 1]
-        pose = drive(start, command.linear, command.angular, time)
-        stopped = min(stopped, length(x - rest.x, y - rest.y), length(x - start.x, y - start.y))
-        driving = min(driving, length(x - pose.x, y - pose.y))
-    touching = body.reach + near.radii[person]
+        place = Segment(x, y, x, y)
+        stopped = min(stopped, _gap(body, start, place), _gap(body, rest, place))
+        driving = min(driving, _gap(body, drive(start, command.linear, command.angular, time), place))
+    radius = near.radii[person]
     walks = length(near.velocities[person, 0], near.velocities[person, 1]) > _WALKING
-    swerves = abs(command.angular) > _SWERVING or driving > 0.5 * touching
-    return walks and swerves and stopped < min(touching + _MOST_ALLOWANCE, driving + _SLACK)
+    swerves = abs(command.angular) > _SWERVING or driving > 0.5 * (radius - body.reach)
+    return walks and swerves and stopped < min(radius + _MOST_ALLOWANCE, driving + _SLACK)
 
 
 @inline

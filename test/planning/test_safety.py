@@ -53,6 +53,10 @@ def test_a_cart_may_not_swing_its_corner_into_a_wall():
     assert objection((0, 1), robot=CART, walls=beside)
 
 
+def test_a_cart_may_not_swing_into_someone_who_walks_beside_it():
+    assert "someone" in objection((0.3, -2), robot=CART, person=((0.2, -0.8), (0.9, 0)))
+
+
 def test_it_stops_for_someone_ahead_but_not_in_the_path_of_someone_it_could_dodge():
     assert "someone" in objection((1, 0), person=((0.9, 0), (0, 0)))
     assert "someone" in objection((1, 0), person=((1.3, 0), (-1, 0)))
