@@ -88,7 +88,8 @@ def _keeps_clear(body: Body, start: Pose, pose: Pose, near: Surroundings) -> boo
 def _is_dodged(body: Body, start: Pose, command: Twist, near: Surroundings, person: int) -> bool:
     """They would walk into a robot that stopped, so it may drive on if that is hardly worse."""
     stopped = driving = math.inf
-    rest = drive(start, command.linear, command.angular, _STOPPING_TIME)
+    rest_x, rest_y, _ = drive(start, command.linear, command.angular, _STOPPING_TIME)
+    rest = Pose(rest_x, rest_y, start.yaw)  # a swing that causes the meeting is no dodge
     for moment in range(1, _DODGE_MOMENTS + 1):
         time = _DODGE_TIME * moment / _DODGE_MOMENTS
         x = near.positions[person, 0] + time * near.velocities[person, 0]
