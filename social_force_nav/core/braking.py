@@ -96,7 +96,9 @@ def _is_dodged(body: Body, start: Pose, command: Twist, near: Surroundings, pers
         y = near.positions[person, 1] + time * near.velocities[person, 1]
         place = Segment(x, y, x, y)
         stopped = min(stopped, _gap(body, start, place), _gap(body, rest, place))
-        driving = min(driving, _gap(body, drive(start, command.linear, command.angular, time), place))
+        driving = min(
+            driving, _gap(body, drive(start, command.linear, command.angular, time), place)
+        )
     radius = near.radii[person]
     walks = length(near.velocities[person, 0], near.velocities[person, 1]) > _WALKING
     swerves = abs(command.angular) > _SWERVING or driving > 0.5 * (radius - body.reach)

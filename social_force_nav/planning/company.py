@@ -12,6 +12,7 @@ from social_force_nav.perception.prediction import predict
 from social_force_nav.world.world import World
 
 MOST_PEOPLE, MOST_BONDS = 48, 16
+CROWD_SIZE, CROWD_WITHIN = 5, 6.0  # so many people within so many metres are a crowd
 HABIT_TIME = 1.0  # s over which a person's velocity and restlessness are averaged
 STANDING_SPEED = 0.15  # m/s
 STANDING_TIME = 0.8  # s after which routes go round them
@@ -52,6 +53,8 @@ class Company:
             later = np.hypot(*(offsets + 2.0 * everyone.velocities).T)
             nearness = np.minimum(np.hypot(*offsets.T), later + 0.5)
             self.people = everyone[np.sort(np.argpartition(nearness, MOST_PEOPLE)[:MOST_PEOPLE])]
+        near = np.hypot(*(self.people.positions - position).T) < CROWD_WITHIN
+        self.is_crowd = bool(np.count_nonzero(near) >= CROWD_SIZE)
         self._learn(time)
         self._bonds = self._find_bonds(np.array(position))
 

@@ -130,7 +130,7 @@ class Navigator:
             return route
         self.remaining = float(np.hypot(*np.diff(route.points, axis=0).T).sum()) + target.beyond
 
-        self._progress.update(time, self.remaining, limits.speed)
+        self._progress.update(time, route.points, limits.speed)
         stuck_for = self._progress.stuck_for
 
         points = np.vstack([self._clutter.points, senses.given_points])

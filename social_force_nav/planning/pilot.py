@@ -70,7 +70,7 @@ class Pilot:
         candidates = math.ceil(share * settings.intentions)
         draws = self._random.random((candidates, DRAWS_PER_INTENTION))
         trace = Trace(np.empty((len(times), 2)), np.empty((3, 2)))
-        situation = self._situation(now, settings)
+        situation = self._situation(now, settings, company.is_crowd)
         self._intention, command = best_intention(situation, previous, draws, trace)
         return command, Plan(
             route=now.route.points,
@@ -86,7 +86,9 @@ class Pilot:
             columns = np.ones((len(Forecast._fields) - 1, *shape), np.float32)
             self._forecast = Forecast(np.zeros(shape[0], np.int32), *columns)
 
-    def _situation(self, now: Circumstances, settings: PlannerSettings) -> Situation:
+    def _situation(
+        self, now: Circumstances, settings: PlannerSettings, in_a_crowd: bool
+    ) -> Situation:
         gain = 1.0 if self._is_predictive else REACTIVE_GAIN
         scene = Scene(
             origin=now.start.pose,
@@ -111,7 +113,9 @@ class Pilot:
             + TAIL_ROOM * self._outline.overhang,
             period=self._period,
             times=self._times,
-            manners=manners(tuple(self._times.tolist()), settings, now.respect, by_walls),
+            manners=manners(
+                tuple(self._times.tolist()), settings, now.respect, by_walls, in_a_crowd
+            ),
             prices=driving_prices(),
         )
 

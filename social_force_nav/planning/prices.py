@@ -14,7 +14,8 @@ CONTACT, CONTACT_FADE = 180.0, 0.58
 FAR_CONTACT, FAR_CONTACT_FADE = 5.2, 2.5
 BLAME, BLAME_FADE = 40.0, 0.6
 INTRUSION, INTRUSION_FADE, FAR_INTRUSION = 9.0, 0.9, 1.4
-CROWDING, WRONG_SIDE, WRONG_SIDE_BY_WALLS = 1.0, 0.4, 2.5
+CROWDING, CROWDING_IN_A_CROWD = 1.0, 0.3
+WRONG_SIDE, WRONG_SIDE_BY_WALLS = 0.4, 2.5
 TURNING, EFFORT, DETOUR = 0.035, 0.08, 0.18
 # The strip of floor that a walker is about to use: half its width (m), its length (s), its blur.
 LANE, LANE_TIME, LANE_SPREAD = 0.29, 1.2, 1.0
@@ -28,7 +29,11 @@ def driving_prices() -> Prices:
 
 @lru_cache(maxsize=4)
 def manners(
-    step_times: tuple[float, ...], settings: PlannerSettings, respect: float, by_walls: bool
+    step_times: tuple[float, ...],
+    settings: PlannerSettings,
+    respect: float,
+    by_walls: bool,
+    in_a_crowd: bool,
 ) -> Manners:
     """`respect` falls from 1 to 0 while the robot is held up.
 
@@ -49,7 +54,7 @@ def manners(
         lane=np.float32(LANE),
         lane_time=np.float32(LANE_TIME),
         lane_spread=np.float32(LANE_SPREAD),
-        crowding=CROWDING * tact,
+        crowding=(CROWDING_IN_A_CROWD if in_a_crowd else CROWDING) * tact,
         comfort=np.float32(settings.comfort_distance),
         wrong_side=(WRONG_SIDE_BY_WALLS if by_walls else WRONG_SIDE) * tact,
         side=np.float32(1 if settings.passing_side == "right" else -1),

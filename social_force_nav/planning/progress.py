@@ -2,7 +2,11 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
+
 HEADWAY = 0.5  # m; having gained this much, the robot is not stuck
+AHEAD = 7  # the point of the route, about a metre on, towards which gains are measured
 FAIR_PACE = 0.4  # of its top speed; progress slower than this makes it impatient
 # Held up for longer than the first (s), it minds its manners less, by 1/e for each of the second.
 POLITE_WAIT, FADING_TIME, MOST_HELD_UP = 3.0, 2.5, 15.0
@@ -14,7 +18,7 @@ class Progress:
         self.stuck_for = 0.0  # s since it last made headway
         self._held_up = 0.0  # s by which it lags behind a fair pace
         self._shortfall = 0.0  # m behind the place of that last headway
-        self._last: tuple[float, float] | None = None
+        self._last: tuple[float, NDArray[np.float64]] | None = None
 
     @property
     def respect(self) -> float:
@@ -24,16 +28,15 @@ class Progress:
         """Standing for want of input is not being held up."""
         self._last = None
 
-    def update(self, time: float, remaining: float, top_speed: float) -> None:
-        then, before = self._last or (time, remaining)
-        self._last, elapsed = (time, remaining), time - then
-        # A leap is a change of route, and no gain or loss.
-        gain = (
-            before - remaining if abs(before - remaining) < HEADWAY + top_speed * elapsed else 0.0
-        )
+    def update(self, time: float, route: NDArray[np.float64], top_speed: float) -> None:
+        """`route` starts at the robot. Its length would not do: that leaps when it is renewed."""
+        place, ahead = route[0], route[min(AHEAD, len(route) - 1)]
+        then, before = self._last or (time, place)
+        self._last, elapsed = (time, place), time - then
+        gain = math.dist(before, ahead) - math.dist(place, ahead)
         lag = elapsed - max(gain, -0.5 * FAIR_PACE * top_speed * elapsed) / (FAIR_PACE * top_speed)
         self._held_up = min(max(self._held_up + lag, 0.0), MOST_HELD_UP)
-        self._shortfall -= gain
+        self._shortfall = min(self._shortfall - gain, 2 * HEADWAY)
         self.stuck_for += elapsed
         if self._shortfall < -min(HEADWAY, 2.0 * top_speed):
             self._shortfall = self.stuck_for = 0.0
