@@ -1,7 +1,6 @@
 """People who walk to their goals, round walls and each other."""
 
 import math
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +13,7 @@ from social_force_nav.crowd.workers import Workers
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.laws import DEFAULT_MODEL, Law, law_of
 from social_force_nav.datatypes.people import People
-from social_force_nav.world.world import World
+from social_force_nav.world.world import World, world_or_open
 
 MAX_PEOPLE = 1_000_000
 LOOK_PERIOD = 0.3  # s between two looks along the route
@@ -50,13 +49,9 @@ class Crowd:
     ) -> None:
         if passing_side not in SIDES:
             raise ValueError(f"passing_side is {passing_side!r}, but must be 'right' or 'left'")
-        if not isinstance(world, World | None):
-            raise ValueError(f"world is {world!r}, but must be a World; see World.from_map")
-        if not isinstance(seed, Integral | np.random.Generator | None):
-            raise ValueError(f"seed is {seed!r}, but must be a whole number")
-        self.world, self.law = World() if world is None else world, law_of(model)
+        self.world, self.law = world_or_open(world), law_of(model)
         self.time, self._next_look, self._next_id = 0.0, LOOK_PERIOD, 0
-        self._random = np.random.default_rng(seed)
+        self._random = checks.generator(seed)
         self._workers = Workers(threads)
         self._stepper = Stepper(self.law, self.world, SIDES[passing_side], self._workers)
         self._routes = None
@@ -85,12 +80,12 @@ class Crowd:
 
         People feel `others`, such as robots, as much as they heed them, and `bystanders` always.
         """
-        if not 0 <= duration < math.inf:
+        left = checks.seconds("duration", duration)
+        if left < 0:
             raise ValueError(f"duration is {duration}, but must be 0 or more seconds")
         if not isinstance(others, People | None) or not isinstance(bystanders, People | None):
             raise ValueError("others and bystanders must be People, such as People(positions)")
         self._stepper.meet(bystanders, others)
-        left = float(duration)
         while left:
             part = left if left < 1.5 * LOOK_PERIOD else LOOK_PERIOD
             self._stepper.advance(self.time + part, part)

@@ -1,6 +1,7 @@
 """Turn array-like arguments into the exact types that kernels take, or say what is wrong."""
 
 import math
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,19 @@ def seconds(name: str, value: float) -> float:
     if time.ndim or not math.isfinite(time):
         raise ValueError(f"{name} is {value}, but must be a finite number of seconds")
     return float(time)
+
+
+def instance(name: str, value: object, kind: type, way_out: str) -> None:
+    if not isinstance(value, kind):
+        raise ValueError(f"{name} is {reprlib.repr(value)}, but must be {way_out}")
+
+
+def generator(seed: int | np.random.Generator | None) -> np.random.Generator:
+    """Without a seed, each run differs."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise ValueError(f"seed is {seed!r}, but must be a whole number from 0 up") from None
 
 
 def per_person(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float64]:

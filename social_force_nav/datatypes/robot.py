@@ -46,6 +46,15 @@ class Robot(Settings):
         default=6.0, gt=0, description="Turn acceleration limit (rad/s²)"
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _none_is_unset(cls, given: Any) -> Any:
+        """For the fields whose default follows from another."""
+        if not isinstance(given, dict):
+            return given
+        derived = ("radius", "max_deceleration")
+        return {key: given[key] for key in given if given[key] is not None or key not in derived}
+
     @field_validator("footprint", mode="before")
     @classmethod
     def _corners(cls, footprint: Any) -> Any:

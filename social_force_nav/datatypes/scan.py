@@ -28,7 +28,10 @@ class Scan:
         self.angle_min = float(checks.finite("angle_min", angle_min, ()))
         self.angle_increment = float(checks.finite("angle_increment", angle_increment, ()))
         self.range_min = float(checks.finite("range_min", range_min, ()))
-        self.range_max = float(checks.numbers("range_max", range_max))
+        farthest = checks.numbers("range_max", range_max)
+        if farthest.ndim:
+            raise ValueError(f"range_max has the shape {farthest.shape}, but must be one number")
+        self.range_max = float(farthest)
         self.sensor_pose = (
             None if sensor_pose is None else checks.finite("sensor_pose", sensor_pose, (3,))
         )

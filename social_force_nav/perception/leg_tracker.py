@@ -13,7 +13,7 @@ from social_force_nav.perception.leg_classifier import fitted
 from social_force_nav.perception.motion import empty_at
 from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people
 from social_force_nav.perception.sweep import Sweep
-from social_force_nav.world.world import World
+from social_force_nav.world.world import World, world_or_open
 
 # The log-odds that make a candidate a person, by how many other things are in view. The more
 # there are to mistake, the less doubt can be afforded about each.
@@ -45,7 +45,7 @@ class LegTracker:
     """
 
     def __init__(self, *, world: World | None = None) -> None:
-        self.world = world
+        self.world = None if world is None else world_or_open(world)
         self.classifier = fitted()
         self._candidates = Candidates()
         for kernel in KERNELS:
@@ -56,6 +56,7 @@ class LegTracker:
 
         That frame must not jump. If it is not the world's, `odom_frame` is its pose in the world.
         """
+        checks.instance("scan", scan, Scan, "a Scan")
         stamp = checks.seconds("time", time) if scan.stamp is None else scan.stamp
         sensor = ORIGIN if scan.sensor_pose is None else Pose(*scan.sensor_pose.tolist())
         on_map = compose(Pose(*checks.finite("odom_frame", odom_frame, (3,)).tolist()), sensor)

@@ -6,9 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from social_force_nav.core.foresight import walk_on
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.people import People
-from social_force_nav.world.world import World
-
-OPEN_GROUND = World()
+from social_force_nav.world.world import World, world_or_open
 
 
 def predict(people: People, times: ArrayLike, *, world: World | None = None) -> NDArray[np.float64]:
@@ -16,7 +14,9 @@ def predict(people: People, times: ArrayLike, *, world: World | None = None) -> 
 
     Those whose velocity is unknown stand still.
     """
-    ahead = checks.finite("times", np.atleast_1d(times), (-1,))
+    checks.instance("people", people, People, "People, such as People(positions, velocities=...)")
+    walls = world_or_open(world).tree
+    ahead = checks.finite("times", np.atleast_1d(checks.numbers("times", times)), (-1,))
     checks.require("times", ahead, ahead >= 0, "0 or more: it counts from when people were seen")
     paths = np.empty((len(ahead), len(people), 2))
     if not paths.size:
@@ -24,5 +24,5 @@ def predict(people: People, times: ArrayLike, *, world: World | None = None) -> 
     order = np.argsort(ahead)
     velocities = np.where(np.isnan(people.velocities), 0.0, people.velocities)
     by_x = np.argsort(people.positions[:, 0]).astype(np.int32)
-    walk_on(people.positions, velocities, by_x, ahead[order], (world or OPEN_GROUND).tree, paths)
+    walk_on(people.positions, velocities, by_x, ahead[order], walls, paths)
     return paths[np.argsort(order)]

@@ -43,11 +43,16 @@ class Wish(NamedTuple):
 
 class Navigator:
     def __init__(
-        self, outline: Outline, world: World, period: float, is_predictive: bool, seed: int
+        self,
+        outline: Outline,
+        world: World,
+        period: float,
+        is_predictive: bool,
+        random: np.random.Generator,
     ) -> None:
         self._outline = outline
         self._period = period
-        self._pilot = Pilot(outline, period, is_predictive, seed)
+        self._pilot = Pilot(outline, period, is_predictive, random)
         self._router = Router()
         self.goal: Goal | None = None
         self.remaining = 0.0

@@ -44,11 +44,13 @@ class Circumstances(NamedTuple):
 
 
 class Pilot:
-    def __init__(self, outline: Outline, period: float, is_predictive: bool, seed: int) -> None:
+    def __init__(
+        self, outline: Outline, period: float, is_predictive: bool, random: np.random.Generator
+    ) -> None:
         self._outline = outline
         self._period = period
         self._is_predictive = is_predictive
-        self._random = np.random.default_rng(seed)
+        self._random = random
         self._times = np.zeros(1)
         self.reset()
 

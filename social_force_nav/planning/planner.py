@@ -34,7 +34,7 @@ from social_force_nav.planning.safety import Hazards, SafetyCheck
 from social_force_nav.planning.senses import OdometryInput, Scans, Senses
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.watchdog import Halt
-from social_force_nav.world.world import World
+from social_force_nav.world.world import World, world_or_open
 
 Mode = Literal["predictive", "reactive"]
 TOLERANCE = 0.2  # m
@@ -57,7 +57,7 @@ class Planner:
         period: float = 0.05,
         latency: float = 0.1,
         settings: PlannerSettings | Mapping[str, Any] | None = None,
-        seed: int = 0,
+        seed: int | None = 0,
         sources: Iterable[str] = (),
     ) -> None:
         if mode not in ("predictive", "reactive"):
@@ -65,17 +65,16 @@ class Planner:
         self._period = _within("period", period, 0.001, 1.0)
         self._log = CommandLog(self._period, _within("latency", latency, 0.0, 2.0))
         self._robot = Robot.model_validate(robot)
-        self.settings = PlannerSettings.model_validate(settings or {})
+        self.settings = settings
+        world, random = world_or_open(world), checks.generator(seed)
         self.speed_limit: float | None = None  # m/s, below the robot's own
         compile_kernels(
             body, braking, distances, encounters, fields, guidance, search, sight, walls
         )
         predict(People([(0, 0)]), [0.0])
         outline = Outline(self._robot)
-        self._senses = Senses(outline, sources)
-        self._navigator = Navigator(
-            outline, world or World(), self._period, mode == "predictive", seed
-        )
+        self._senses = Senses(outline, [sources] if isinstance(sources, str) else sources)
+        self._navigator = Navigator(outline, world, self._period, mode == "predictive", random)
         self._safety = SafetyCheck(outline, self._period)
         self._time = -math.inf
 
@@ -91,13 +90,21 @@ class Planner:
         self._robot = robot
 
     @property
+    def settings(self) -> PlannerSettings:
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: PlannerSettings | Mapping[str, Any] | None) -> None:
+        self._settings = PlannerSettings.model_validate(settings or {})
+
+    @property
     def remaining(self) -> float:
         """Metres along the route to the goal, as of the last step."""
         return self._navigator.remaining
 
-    def set_world(self, world: World) -> None:
+    def set_world(self, world: World | None) -> None:
         """Replace the map, and keep the goal."""
-        self._navigator.set_world(world)
+        self._navigator.set_world(world_or_open(world))
 
     def set_goal(
         self, goal: ArrayLike, *, yaw: float | None = None, tolerance: float = TOLERANCE

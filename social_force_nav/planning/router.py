@@ -24,13 +24,13 @@ from social_force_nav.planning.tolls import (
 )
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.world.lattice import STEP
-from social_force_nav.world.world import OUTSKIRTS, World
+from social_force_nav.world.world import OPEN_GROUND, OUTSKIRTS, World
 
 URGENT_SLICES = 25  # in a cycle without a route; one that has a route spends a single slice
 RENEWAL_PERIOD = 0.7  # s
 # Without a map's edge, routes are planned at most this far (m) beyond what is known.
 OPEN_RANGE = 25.0
-NO_WALLS = World().tree
+NO_WALLS = OPEN_GROUND.tree
 NO_FIELD = Field(np.zeros((2, 2), np.float32), 0.0, 0.0, STEP)
 PLANNING = Halt(Status.WAITING, "planning the route")
 

@@ -1,6 +1,7 @@
 """Turn a scenario and a seed into an episode, and run it."""
 
 import logging
+import secrets
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -89,7 +90,7 @@ def run_scenario(
     scenario: Scenario | Location,
     *,
     planner: PlannerClass | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     duration: float | None = None,
     trajectories: Location | None = None,
     density_map: Location | None = None,
@@ -105,14 +106,16 @@ def run_scenario(
         scenario = load_scenario(scenario)
         for note in scenario.notes:
             logging.getLogger("social_force_nav").warning("%s: %s", scenario.name, note)
+    if planner is not None and not callable(planner):
+        raise ValueError(f"planner is {planner!r}, but must be a class, such as Planner")
     if duration is not None and not 0 < duration <= MAX_SECONDS:
         raise ValueError(f"duration is {duration}, but must be above 0, to {MAX_SECONDS:g} s")
     check_outputs(scenario, trajectories, density_map)
     for output, suffix in ((trajectories, ".txt"), (density_map, ".png")):
         if output:
             check_destination(Path(output), [suffix])
-    episode = stage(scenario, seed)
-    episode.time_limit = duration or episode.time_limit
+    episode = stage(scenario, secrets.randbits(32) if seed is None else seed)
+    episode.time_limit = float(duration or episode.time_limit)
     population = episode.pedestrians
     assert isinstance(population, Population)
 

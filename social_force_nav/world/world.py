@@ -29,11 +29,13 @@ class World:
     def __init__(
         self,
         *,
-        walls: ArrayLike = (),
-        polygons: Iterable[ArrayLike] = (),
+        walls: ArrayLike | None = None,
+        polygons: Iterable[ArrayLike] | None = None,
         occupancy: OccupancyMap | None = None,
     ) -> None:
-        self.walls = checks.finite("walls", walls, (-1, 2, 2))
+        self.walls = checks.finite("walls", () if walls is None else walls, (-1, 2, 2))
+        polygons = () if polygons is None else polygons
+        checks.instance("polygons", polygons, Iterable, "a list with the corners of each")
         self.polygons = [_polygon(f"polygons[{i}]", corners) for i, corners in enumerate(polygons)]
         self.occupancy = occupancy
         outlines = [np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in self.polygons]
@@ -82,6 +84,15 @@ class World:
         if self.is_open:
             raise ValueError("open ground has no extent; use clearance_over")
         return self.clearance_over(self.bounds, 0.2 if self.tree.enclosed else OUTSKIRTS)
+
+
+OPEN_GROUND = World()
+
+
+def world_or_open(world: World | None) -> World:
+    world = OPEN_GROUND if world is None else world
+    checks.instance("world", world, World, "a World; see World.from_map")
+    return world
 
 
 def _polygon(name: str, corners: ArrayLike) -> NDArray[np.float64]:
