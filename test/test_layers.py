@@ -33,7 +33,7 @@ def imports(path):
 @pytest.mark.parametrize("layer", LEVELS)
 def test_imports_go_one_way(layer):
     for path in SOURCES:
-        if path.relative_to(PACKAGE).parts[0].removesuffix(".py") != layer:
+        if path.relative_to(PACKAGE).parts[0] != layer:
             continue
         for top, *rest in imports(path):
             if top == PACKAGE.name and rest[0] != layer:
@@ -45,4 +45,4 @@ def test_imports_go_one_way(layer):
 
 
 def test_every_source_file_has_a_layer():
-    assert {p.relative_to(PACKAGE).parts[0].removesuffix(".py") for p in SOURCES} <= set(LEVELS)
+    assert {p.relative_to(PACKAGE).parts[0] for p in SOURCES} <= set(LEVELS)

@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from social_force_nav.cli.options import add_data_option
+
 COMPARED = ("predictive", "reactive", "orca", "dwa", "potential-field")
 
 
@@ -25,13 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(COMPARED)} (default: all of those), holonomic-orca, or your own "
         "module:Class; may be repeated",
     )
-    parser.add_argument(
-        "--data",
-        type=Path,
-        default=os.environ.get("SOCIAL_FORCE_NAV_DATA") or None,
-        metavar="FOLDER",
-        help="holds trajectories/ and maps/ (default: $SOCIAL_FORCE_NAV_DATA)",
-    )
+    add_data_option(parser, "trajectories/ and maps/")
     parser.add_argument(
         "--episodes", type=_whole(1, 10**6), metavar="N", help="for each suite (default: its own)"
     )

@@ -4,6 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from social_force_nav.cli.options import add_replay_option
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument
@@ -20,33 +22,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option(
         "--frame", metavar="NAME", help="to track in; it must not jump (default: the odometry's)"
     )
-    option("--report", type=Path, metavar="F.html", help="save a replay: .html, .gif or .png")
+    add_replay_option(parser)
     option("--json", action="store_true", help="print the result as JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from social_force_nav.cli.progress import progress_bar
     from social_force_nav.sim.replay import replay_bag
     from social_force_nav.sim.report import check_report_path, save_report
     from social_force_nav.world.world import World
 
     if arguments.report:
         check_report_path(arguments.report)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Tracking", total=None)
+    with progress_bar("Tracking") as show:
         recording, findings = replay_bag(
             arguments.bag,
             scans=arguments.scan,
             people=arguments.people,
             frame=arguments.frame,
             world=arguments.map and World.from_map(arguments.map),
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
+            progress=lambda done, total: show(completed=done, total=total),
         )
         if arguments.report:
-            bar.update(task, description="Saving the report", total=None)
+            show(description="Saving the report", total=None)
             save_report(recording, arguments.report)
 
     if arguments.json:

@@ -5,6 +5,7 @@ import json
 import sys
 from pathlib import Path
 
+from social_force_nav.cli.options import add_replay_option
 from social_force_nav.sim.bundled import bundled_scenarios
 
 
@@ -21,16 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option("--duration", type=float, metavar="S", help="time limit, in simulated seconds")
     option("--map", type=Path, metavar="F.yaml", help="a map to fill, or one for the scenario file")
     option("--people", type=int, metavar="N", help="how many to fill a map with (default: 30)")
-    option("--report", type=Path, metavar="F.html", help="save a replay: .html, .gif or .png")
+    add_replay_option(parser)
     option("--trajectories", type=Path, metavar="F.txt", help="save the people's, for PedPy")
     option("--density-map", type=Path, metavar="F.png", help="save a map of the peak density")
     option("--json", action="store_true", help="print the result as JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from social_force_nav.cli.progress import progress_bar
     from social_force_nav.sim.recording import Recording
     from social_force_nav.sim.report import check_report_path, save_report
     from social_force_nav.sim.run import check_outputs, run_scenario
@@ -45,9 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"{scenario.paths[0].name}: {note}", file=sys.stderr)
 
     recording = Recording() if arguments.report else None
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Running", total=None)
+    with progress_bar("Running") as show:
         outcome = run_scenario(
             scenario,
             seed=arguments.seed,
@@ -55,10 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
             trajectories=arguments.trajectories,
             density_map=arguments.density_map,
             recording=recording,
-            progress=lambda now: bar.update(task, completed=now.time, total=now.episode.time_limit),
+            progress=lambda now: show(completed=now.time, total=now.episode.time_limit),
         )
         if recording is not None:
-            bar.update(task, description="Saving the report", total=None)
+            show(description="Saving the report", total=None)
             save_report(recording, arguments.report)
 
     if arguments.json:

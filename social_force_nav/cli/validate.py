@@ -5,8 +5,9 @@ The exit code is 1 if any result misses its reference.
 
 import argparse
 import json
-import os
 from pathlib import Path
+
+from social_force_nav.cli.options import add_data_option
 
 VERDICTS = {True: "met", False: "MISSED", None: ""}
 
@@ -19,13 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="relaxation, lanes, oscillation, escape, lone-walker, smoothness, sensitivity, "
         "museum, corridors, bottlenecks, rimea; with --data, recordings and maps (default: all)",
     )
-    parser.add_argument(
-        "--data",
-        type=Path,
-        default=os.environ.get("SOCIAL_FORCE_NAV_DATA") or None,
-        metavar="FOLDER",
-        help="holds experiments/ and maps/ (default: $SOCIAL_FORCE_NAV_DATA)",
-    )
+    add_data_option(parser, "experiments/ and maps/")
     parser.add_argument(
         "--plots",
         type=Path,

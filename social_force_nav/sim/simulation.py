@@ -13,6 +13,7 @@ from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.datatypes.scan import Scan
+from social_force_nav.perception.poses import place
 from social_force_nav.sim.base import INSTANT, Base
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.metrics import Metrics
@@ -110,7 +111,7 @@ class Simulation:
             return None
         cos, sin = math.cos(self.pose.yaw), math.sin(self.pose.yaw)
         return People(
-            self._discs @ ((cos, sin), (-sin, cos)) + self.pose[:2],
+            place(self.pose, self._discs),
             velocities=(self.twist.linear * cos, self.twist.linear * sin),
             radii=self._disc_radius,
         )

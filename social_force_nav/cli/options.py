@@ -1,0 +1,21 @@
+"""The options that several commands take."""
+
+import argparse
+import os
+from pathlib import Path
+
+
+def add_data_option(parser: argparse.ArgumentParser, contents: str) -> None:
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=os.environ.get("SOCIAL_FORCE_NAV_DATA") or None,
+        metavar="FOLDER",
+        help=f"holds {contents} (default: $SOCIAL_FORCE_NAV_DATA)",
+    )
+
+
+def add_replay_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--report", type=Path, metavar="F.html", help="save a replay: .html, .gif or .png"
+    )
