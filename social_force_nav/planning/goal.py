@@ -48,6 +48,14 @@ class PathGoal(Goal):
         self._target: Target | None = None
         self._start = self._end = 0
 
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, PathGoal)
+            and super().__eq__(other)
+            and self._max_deviation == other._max_deviation
+            and np.array_equal(self._path, other._path)
+        )
+
     def target(self, pose: Pose) -> Target:
         if self._target is None:
             # The first part that is about as near as any: a loop ends where it begins.

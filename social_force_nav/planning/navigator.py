@@ -14,7 +14,7 @@ from social_force_nav.datatypes.people import People
 from social_force_nav.planning.clutter import Clutter, near_people
 from social_force_nav.planning.company import Company
 from social_force_nav.planning.corners import corner_speed
-from social_force_nav.planning.goal import Goal
+from social_force_nav.planning.goal import Goal, PathGoal
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
 from social_force_nav.planning.pilot import Circumstances, Pilot
@@ -55,6 +55,7 @@ class Navigator:
         self._pilot = Pilot(outline, period, is_predictive, random)
         self._router = Router()
         self.goal: Goal | None = None
+        self._is_in_place = self._has_arrived = False
         self.remaining = 0.0
         self._last_place = (math.inf, math.inf)
         self.forget()
@@ -78,9 +79,11 @@ class Navigator:
 
     def set_goal(self, goal: Goal | None) -> None:
         """A goal at the same place goes on with the same journey."""
+        if isinstance(goal, PathGoal) and goal == self.goal and not self._has_arrived:
+            return  # the one at hand knows how much of it has been driven
         is_same = goal and self.goal and math.dist(goal.point, self.goal.point) < goal.tolerance
         self.goal, self._is_in_place, self._has_arrived = goal, False, False
-        self._router.renew()
+        self._router.outdate()
         if not is_same:
             self._router.reset()
             self._pilot.reset()

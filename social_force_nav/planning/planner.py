@@ -182,6 +182,8 @@ class Planner:
             return self.brake(time, Status.IDLE, "no goal")
         if fault is not None:
             return self.brake(time, *fault)
+        if self.speed_limit is not None and not self.speed_limit > 0:
+            return self.brake(time, Status.WAITING, f"the speed limit is {self.speed_limit} m/s")
         assert senses.odometry is not None
         return self._drive(time, self._log.foresee(senses.odometry, time, self._robot.limits))
 
@@ -212,7 +214,7 @@ class Planner:
     def _limits(self) -> Limits:
         limits = self._robot.limits
         speed = min(limits.speed, max(self.speed_limit or math.inf, 0.01))
-        reverse_speed = min(limits.reverse_speed, speed) if self._senses.sweeps else 0.0
+        reverse_speed = min(limits.reverse_speed, speed) if len(self._senses.views.free) else 0.0
         return limits._replace(speed=float(speed), reverse_speed=float(reverse_speed))
 
     def _send(

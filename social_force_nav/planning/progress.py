@@ -11,6 +11,7 @@ FAIR_PACE = 0.4  # of its top speed; progress slower than this makes it impatien
 # Held up for longer than the first (s), it minds its manners less, by 1/e for each of the second.
 POLITE_WAIT, FADING_TIME, MOST_HELD_UP = 3.0, 2.5, 15.0
 TRUSTING_BELOW = 0.18  # respect at which it starts to count on people to walk round it
+LONGEST_CYCLE = 2.0  # s; after a longer gap, the robot was not trying meanwhile
 
 
 class Progress:
@@ -31,6 +32,8 @@ class Progress:
     def update(self, time: float, route: NDArray[np.float64], top_speed: float) -> None:
         """`route` starts at the robot. Its length would not do: that leaps when it is renewed."""
         place, ahead = route[0], route[min(AHEAD, len(route) - 1)]
+        if self._last and time - self._last[0] > LONGEST_CYCLE:
+            self.pause()
         then, before = self._last or (time, place)
         self._last, elapsed = (time, place), time - then
         gain = math.dist(before, ahead) - math.dist(place, ahead)

@@ -67,6 +67,10 @@ class Router:
     def renew(self) -> None:
         """Survey afresh; the old route serves until that is done."""
         self._next: tuple[Errand, Survey] | None = None
+        self.outdate()
+
+    def outdate(self) -> None:
+        """Survey afresh once the survey in hand is done, which may take several cycles."""
         self._renewed: float | None = None
 
     def route(self, time: float, pose: Pose, errand: Errand) -> Route | Halt:

@@ -23,6 +23,7 @@ from social_force_nav.planning.watchdog import Halt, Watchdog
 Scans = Scan | Iterable[Scan | None] | Mapping[str, Scan | None]
 ODOMETRY, PEOPLE, POINTS, SCAN = "odometry", "people", "obstacle_points", "scan"
 FASTEST = 100.0  # m/s or rad/s; a reading beyond it is corrupt
+OVERTAKEN = 1.0  # s; a message so much older than its source's newest is dropped
 
 
 class OdometryInput(NamedTuple):
@@ -78,6 +79,8 @@ class Senses:
             return
         with self._receiving(PEOPLE):
             people = people if isinstance(people, People) else People(people)
+            if self._watchdog.lag(PEOPLE, people.stamp) > OVERTAKEN:
+                return
             # Its arrays may have been written to since it was made.
             people = move_people(invert(self._odom_frame), people[:])
             too_fast = abs(people.velocities) > FASTEST
@@ -107,6 +110,8 @@ class Senses:
             with self._receiving(name):
                 if not isinstance(scan, Scan):
                     raise ValueError(f"it is a {type(scan).__name__}, not a Scan")
+                if self._watchdog.lag(name, scan.stamp) > OVERTAKEN:
+                    continue
                 pose = self.odometry.pose_at(self._watchdog.feed(name, scan.stamp, time))
                 fresh[name] = read_scan(scan, pose, self._outline, settings.missing_is_free)
         if fresh:

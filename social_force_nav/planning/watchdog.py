@@ -34,6 +34,11 @@ class Watchdog:
         self._faults.pop(source, None)
         return stamp
 
+    def lag(self, source: str, stamp: float | None) -> float:
+        """Seconds by which a message is older than the source's newest."""
+        latest = self._stamps.get(source)
+        return 0.0 if stamp is None or latest is None else latest - stamp
+
     def reject(self, source: str, cause: str) -> None:
         """The fault stands until the source's next good message."""
         self._faults[source] = cause

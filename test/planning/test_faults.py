@@ -100,3 +100,49 @@ def test_whatever_the_input_the_command_is_within_the_limits(inputs, has_walls):
         assert -0.2 <= command.linear <= 1.0
         assert abs(command.angular) <= 2.0
         assert command.reason
+
+
+def test_a_speed_limit_of_zero_stops_the_robot(drive):
+    run = drive(Planner(Robot()))
+    run.planner.set_goal((9, 0))
+    run.run(1)
+    run.planner.speed_limit = 0
+    command = run.run(1)
+    assert (command.status, command.linear) == ("waiting", 0)
+
+
+def test_a_goal_that_is_sent_every_cycle_still_gets_its_route(drive):
+    walls = [((2, -3), (2, 3)), ((-40, -40), (40, -40)), ((-40, 40), (40, 40))]
+    run = drive(Planner(Robot(), world=World(walls=walls)))
+    for _ in range(20):
+        run.planner.set_goal((38, 0))
+        command = run.run(0.05)
+    assert command.status == "moving"
+
+
+@pytest.mark.parametrize("between", [[(4, 0)], [(4, 0), (4, 4), (0, 4)]])
+def test_a_round_trip_that_is_sent_every_second_ends(drive, between):
+    run = drive(Planner(Robot()))
+    for _ in range(25):
+        run.planner.follow([(0, 0), *between, (0, 0)])
+        if (status := run.run(1, until="arrived").status) == "arrived":
+            break
+    assert status == "arrived"
+    assert run.places[:, 0].max() > 2.5
+
+
+def test_a_pause_between_steps_is_not_being_stuck(drive):
+    run = drive(Planner(Robot()))
+    run.planner.set_goal((0.8, 0))
+    run.run(0.1)
+    run.time += 30
+    run.run(5, until="arrived")
+    assert {command.status for command in run.commands} == {"moving", "arrived"}
+
+
+def test_a_message_from_long_ago_makes_nobody_vanish(drive):
+    run = drive(Planner(Robot()))
+    run.planner.set_goal((9, 0))
+    run.run(4, people=People([(8, 1)]))
+    command = run.run(0.05, people=People([], stamp=0))
+    assert command.plan.predictions.shape[1] == 1
