@@ -30,6 +30,11 @@ class Plan:
     forces: NDArray[np.float64]  # (3, 2): goal, social and wall terms (m/s²)
 
 
+def thinned(path: NDArray[np.float64], most: int) -> NDArray[np.float64]:
+    """A copy with at most that many points, both ends among them."""
+    return path[np.linspace(0, len(path) - 1, min(len(path), most)).round().astype(int)]
+
+
 @dataclass(frozen=True)
 class Command:
     linear: float  # m/s

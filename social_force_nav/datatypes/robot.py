@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
 from social_force_nav.core.body import Body, gap_to_point
@@ -76,6 +77,14 @@ class Robot(Settings):
             return Body(np.zeros((1, 4)), self.radius, self.radius)
         corners = np.array(self.footprint)
         return Body(np.hstack([corners, np.roll(corners, -1, axis=0)]), 0.0, self.radius)
+
+    @property
+    def corners(self) -> NDArray[np.float64]:
+        """(n, 2): the outline in the robot's frame, for drawing."""
+        if self.footprint is not None:
+            return np.array(self.footprint)
+        angles = np.linspace(0, math.tau, 48, endpoint=False)
+        return self.radius * np.column_stack([np.cos(angles), np.sin(angles)])
 
     @property
     def limits(self) -> Limits:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from social_force_nav.formats.messages import stamp_of
+from social_force_nav.planning.watchdog import CLOCK_SKEW
 
-MAX_LEAD = 0.25  # s by which a stamp may be ahead of our clock
 TF_PATIENCE = 0.3  # s for which tf may lag a message before that is a fault
 CAPACITY = 50
 
@@ -49,7 +49,7 @@ class Inbox(Generic[Value]):
 
     def _read(self, message: Any, now: float) -> Value:
         # Left to wait for tf, a message from the future would later pass for a fresh one.
-        if (lead := (stamp_of(message) or now) - now) > MAX_LEAD:
+        if (lead := (stamp_of(message) or now) - now) > CLOCK_SKEW:
             raise ValueError(
                 f"its stamp is {lead:.1f} s in the future; "
                 "synchronise the clocks, and check use_sim_time"

@@ -8,7 +8,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from social_force_nav.core.geometry import Pose
-from social_force_nav.datatypes.command import Plan
+from social_force_nav.datatypes.command import Plan, thinned
 from social_force_nav.datatypes.people import TYPICAL_RADIUS, People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.ros import outgoing
@@ -50,7 +50,9 @@ class PlanDisplay:
         """Without a plan, what was drawn is wiped."""
         head, nothing = outgoing.header(frame, now), np.empty((0, 2))
         if self._route.is_due(now):
-            self._route.publish(outgoing.path(head, _thinned(plan.route) if plan else nothing))
+            self._route.publish(
+                outgoing.path(head, thinned(plan.route, MAX_ROUTE_POSES) if plan else nothing)
+            )
         if self._trajectory.is_due(now):
             self._trajectory.publish(outgoing.path(head, plan.trajectory if plan else nothing))
         if self._markers.is_due(now):
@@ -91,9 +93,7 @@ def _noses(head: Header, people: People, robot: Pose) -> Marker:
 
 
 def _outline(head: Header, robot: Robot, pose: Pose) -> Marker:
-    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    circle = robot.radius * np.column_stack([np.cos(angles), np.sin(angles)])
-    corners = circle if robot.footprint is None else np.array(robot.footprint)
+    corners = robot.corners
     line = np.vstack([corners, corners[:1]])[:, None]
     marker = _lines(head, "robot", BLUE, line, 0.05)
     marker.points += outgoing.points(np.array([(0.0, 0.0), (corners[:, 0].max(), 0.0)]), 0.05)
@@ -133,8 +133,3 @@ def _marker(
         color=ColorRGBA(r=red, g=green, b=blue, a=1.0),
         points=points,
     )
-
-
-def _thinned(route: NDArray[np.float64]) -> NDArray[np.float64]:
-    rows = np.linspace(0, len(route) - 1, min(len(route), MAX_ROUTE_POSES))
-    return route[rows.round().astype(int)]

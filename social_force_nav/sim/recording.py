@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.datatypes.command import Command, Plan
+from social_force_nav.datatypes.command import Command, Plan, thinned
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.datatypes.scan import Scan
@@ -131,14 +131,9 @@ class Recording:
         if plan is not None:
             plan = replace(
                 plan,
-                route=_thinned(plan.route, POINTS_PER_PATH),
-                trajectory=_thinned(plan.trajectory, POINTS_PER_PATH),
-                predictions=_thinned(plan.predictions, POINTS_PER_PREDICTION),
+                route=thinned(plan.route, POINTS_PER_PATH),
+                trajectory=thinned(plan.trajectory, POINTS_PER_PATH),
+                predictions=thinned(plan.predictions, POINTS_PER_PREDICTION),
             )
             weight += len(plan.route) + len(plan.trajectory) + plan.predictions.size // 2
         self._views.append(View(time, points, plan), weight)
-
-
-def _thinned(path: NDArray[np.float64], most: int) -> NDArray[np.float64]:
-    """A copy with at most that many points, both ends among them."""
-    return path[np.linspace(0, len(path) - 1, min(len(path), most)).round().astype(int)]

@@ -34,11 +34,7 @@ def robot_path(recording: Recording) -> NDArray[np.float64]:
 
 def outline(robot: Robot | None) -> NDArray[np.float64]:
     """Corners in the robot's frame. One whose size is not known is drawn as the default."""
-    robot = robot or Robot()
-    if robot.footprint is not None:
-        return np.array(robot.footprint)
-    angles = np.linspace(0, math.tau, 48, endpoint=False)
-    return robot.radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return (robot or Robot()).corners
 
 
 def arrowhead(corners: NDArray[np.float64]) -> NDArray[np.float64]:
