@@ -14,7 +14,7 @@ CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
 _STRIDE = 0.03  # m that any part of the body moves between two checks
 # People get more room (m) than walls, and more (m/s) the farther ahead they are foreseen.
 _LEAST_ALLOWANCE, _MOST_ALLOWANCE, _WAYWARDNESS = 0.06, 0.13, 0.25
-_DODGE_TIME, _DODGE_MOMENTS, _STOPPING_TIME = 1.6, 20, 0.4  # s, samples, s
+_DODGE_TIME, _DODGE_MOMENTS = 1.6, 20  # s, and samples of it
 _WALKING, _SWERVING, _SLACK = 0.4, 0.2, 0.08  # m/s, rad/s, m
 
 
@@ -85,10 +85,13 @@ def _keeps_clear(body: Body, start: Pose, pose: Pose, near: Surroundings) -> boo
 
 
 @inline
-def _is_dodged(body: Body, start: Pose, command: Twist, near: Surroundings, person: int) -> bool:
+def _is_dodged(
+    body: Body, start: Pose, command: Twist, limits: Limits, near: Surroundings, person: int
+) -> bool:
     """They would walk into a robot that stopped, so it may drive on if that is hardly worse."""
     stopped = driving = math.inf
-    rest_x, rest_y, _ = drive(start, command.linear, command.angular, _STOPPING_TIME)
+    braking = 0.5 * abs(command.linear) / limits.deceleration
+    rest_x, rest_y, _ = drive(start, command.linear, command.angular, braking)
     rest = Pose(rest_x, rest_y, start.yaw)  # a swing that causes the meeting is no dodge
     for moment in range(1, _DODGE_MOMENTS + 1):
         time = _DODGE_TIME * moment / _DODGE_MOMENTS
@@ -101,13 +104,18 @@ def _is_dodged(body: Body, start: Pose, command: Twist, near: Surroundings, pers
         )
     radius = near.radii[person]
     walks = length(near.velocities[person, 0], near.velocities[person, 1]) > _WALKING
-    swerves = abs(command.angular) > _SWERVING or driving > 0.5 * (radius - body.reach)
-    return walks and swerves and stopped < min(radius + _MOST_ALLOWANCE, driving + _SLACK)
+    swerves = abs(command.angular) > _SWERVING or driving > radius
+    return walks and swerves and stopped < min(radius + _LEAST_ALLOWANCE, driving + _SLACK)
 
 
 @inline
 def _spares_people(
-    body: Body, move: tuple[Pose, Pose, Pose], command: Twist, time: float, near: Surroundings
+    body: Body,
+    move: tuple[Pose, Pose, Pose],
+    command: Twist,
+    limits: Limits,
+    time: float,
+    near: Surroundings,
 ) -> bool:
     """The last of the `move` brings the body nearer to nobody who is about to touch it."""
     start, before, pose = move
@@ -119,7 +127,9 @@ def _spares_people(
         if length(x - pose.x, y - pose.y) < body.reach + room:
             gap = _gap(body, pose, Segment(x, y, x, y))
             closes = gap < min(room, _gap(body, before, Segment(x, y, x, y)) - 1e-9)
-            if closes and not (near.may_dodge and _is_dodged(body, start, command, near, person)):
+            if closes and not (
+                near.may_dodge and _is_dodged(body, start, command, limits, near, person)
+            ):
                 return False
     return True
 
@@ -147,7 +157,7 @@ def check_stop(
         before, pose = pose, drive(start, command.linear, command.angular, driven)
         braking = 2.0 * max(driven - period, 0.0) / time_to_rest
         time = min(driven, period) + time_to_rest * (1.0 - math.sqrt(max(1.0 - braking, 0.0)))
-        if not _spares_people(body, (start, before, pose), command, time, near):
+        if not _spares_people(body, (start, before, pose), command, limits, time, near):
             return PERSON
         if not _keeps_clear(body, start, pose, near):
             return OBSTACLE

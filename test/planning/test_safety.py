@@ -60,6 +60,7 @@ def test_a_cart_may_not_swing_into_someone_who_walks_beside_it():
 def test_it_stops_for_someone_ahead_but_not_in_the_path_of_someone_it_could_dodge():
     assert "someone" in objection((1, 0), person=((0.9, 0), (0, 0)))
     assert "someone" in objection((1, 0), person=((1.3, 0), (-1, 0)))
+    assert "someone" in objection((0.98, -0.1), person=((0.8, -0.3), (-0.3, 1.35)))
     assert not objection((1, 0), person=((0.2, -1.0), (0, 1)))
 
 
