@@ -22,7 +22,7 @@ from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, TRUSTING_BE
 from social_force_nav.planning.router import Errand, Route, Router
 from social_force_nav.planning.senses import Senses
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.sweep import Sweep
+from social_force_nav.planning.sweep import FARTHEST, Sweep
 from social_force_nav.planning.tolls import Berths, Hindrances
 from social_force_nav.planning.vicinity import Vicinity
 from social_force_nav.planning.watchdog import Halt
@@ -103,10 +103,14 @@ class Navigator:
         if math.dist(pose[:2], self._last_place) > LEAP:
             self.forget()
         self._last_place = pose[:2]
-        self._company.observe(time, senses.people_at(time), pose[:2])
+        people = senses.people_at(time)
+        self._company.observe(time, people, pose[:2])
         if fresh:
             hits = np.vstack([sweep.points for sweep in fresh])
-            people, memory = self._company.people, settings.obstacle_memory
+            # All whom the laser may see, or the legs of a large crowd would pass for a wall.
+            if len(people) > len(self.people):
+                people = people[np.hypot(*(people.positions - pose[:2]).T) < FARTHEST + 1.0]
+            memory = settings.obstacle_memory
             self._clutter.update(time, hits, senses.views, people, self.world, memory)
 
     def pause(self) -> None:

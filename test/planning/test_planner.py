@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from social_force_nav import People, Planner, Robot, World
+from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.planning.settings import PlannerSettings
 
 MODES = ["predictive", "reactive"]
@@ -132,6 +132,16 @@ def test_a_blocked_path_is_given_up(drive):
     assert "obstacles block" in command.reason
     assert abs(run.places[:, 1]).max() < 0.8
     assert barrier.clearance(run.places).min() > 0.32
+
+
+def test_the_legs_of_a_large_crowd_are_not_taken_for_a_wall(drive):
+    rings = np.concatenate([r * np.exp(1j * np.linspace(0, math.tau, 90)) for r in (1.5, 3.0)])
+    crowd = People(np.column_stack([rings.real, rings.imag]), velocities=(0, 0), radii=0.2)
+    run = drive(Planner(Robot(), settings={"patience": 0.5}))
+    run.planner.set_goal((9, 0))
+    legs = Scan(np.full(360, 2.95), -math.pi, math.tau / 360, 0.05, 12, sensor_pose=(0, 0, 0))
+    run.run(6, people=crowd, scans=legs)
+    assert "unreachable" not in {command.status for command in run.commands}
 
 
 def test_a_speed_limit_holds_until_it_is_lifted(drive):
