@@ -77,7 +77,7 @@ class Attractions:
         walkers, attention = self._walkers, self._attention
         passing = walkers.leads & walkers.walking & (self._of_roles[walkers.role] == 0)
         rows = np.flatnonzero(passing & attention.idle())
-        reach = attention.sights.max()
+        reach = attention.sights.max(initial=0.0)
         distances, beacons = KDTree(points).query(now.positions[rows], distance_upper_bound=reach)
         walkers.considered[rows[distances >= reach]] = NO_FOCUS
         rows, beacons = rows[distances < reach], beacons[distances < reach]

@@ -72,6 +72,12 @@ def test_an_attraction_behind_them_does_not_draw(populate, film):
     assert film(people, 5)[-1, 0, 0] > 4
 
 
+def test_an_attraction_needs_no_people(populate):
+    people = populate("places: {shop: {at: [1, 1], attracts: 1}}")
+    people.step(1)
+    assert len(people.people) == 0
+
+
 def test_an_attraction_draws_its_share(populate, film):
     people = populate(
         "places: {stalls: {at: [20, 0, 22, 400], attracts: 0.3}}",
