@@ -28,6 +28,18 @@ def test_it_says_what_happened(capsys, tmp_path):
     assert "Across door" in (tmp_path / "a b.html").read_text("utf-8")
 
 
+def test_the_report_of_a_crowd_without_a_robot_has_its_measurements(tmp_path):
+    scenario, report = tmp_path / "drill.yaml", tmp_path / "drill.html"
+    scenario.write_text(
+        "{version: 1, places: {out: {at: [2, 0], exit: true}}, people: [{start: [0, 0]}],"
+        " evacuation: {}}"
+    )
+    assert main(["run", str(scenario), "--report", str(report)]) == 0
+    page = report.read_text("utf-8")
+    assert "<dt>Left by out</dt><dd>1</dd><dt>Evacuation time</dt>" in page
+    assert "<dt>Arrived</dt>" not in page
+
+
 def test_json_is_all_that_is_printed(capsys, tmp_path):
     (tmp_path / "scene.xml").write_text("<scenario><lift/></scenario>")
     assert main(["run", str(tmp_path / "scene.xml"), "--seed", "4", "--json"]) == 0

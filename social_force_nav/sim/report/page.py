@@ -30,7 +30,7 @@ def document(title: str, body: str) -> str:
 
 def replay_page(recording: Recording) -> str:
     facts = recording.facts
-    if recording.metrics is not None and recording.robot is not None:
+    if recording.metrics is not None:
         facts = recording.metrics.summary() + facts
     verdict = verdict_of(recording)
     body = Template(_asset("replay.html")).substitute(
