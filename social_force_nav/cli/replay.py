@@ -30,10 +30,13 @@ def run(arguments: argparse.Namespace) -> int:
     from social_force_nav.cli.progress import progress_bar
     from social_force_nav.sim.replay import replay_bag
     from social_force_nav.sim.report import check_report_path, save_report
+    from social_force_nav.sim.report.output import check_distinct
+    from social_force_nav.world.map_file import map_files
     from social_force_nav.world.world import World
 
     if arguments.report:
         check_report_path(arguments.report)
+        check_distinct(map_files(arguments.map) if arguments.map else [], [arguments.report])
     with progress_bar("Tracking") as show:
         recording, findings = replay_bag(
             arguments.bag,

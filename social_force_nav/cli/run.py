@@ -32,14 +32,15 @@ def run(arguments: argparse.Namespace) -> int:
     from social_force_nav.cli.progress import progress_bar
     from social_force_nav.sim.recording import Recording
     from social_force_nav.sim.report import check_report_path, save_report
-    from social_force_nav.sim.run import check_outputs, run_scenario
+    from social_force_nav.sim.report.output import check_distinct
+    from social_force_nav.sim.run import run_scenario
     from social_force_nav.sim.scenario import load_scenario
 
     if arguments.report:
         check_report_path(arguments.report)
     scenario = load_scenario(arguments.scenario, map=arguments.map, people=arguments.people)
     outputs = (arguments.report, arguments.trajectories, arguments.density_map)
-    check_outputs(scenario, *outputs)
+    check_distinct(scenario.paths, outputs)
     for note in scenario.notes:
         print(f"{scenario.paths[0].name}: {note}", file=sys.stderr)
 

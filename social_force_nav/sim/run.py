@@ -22,7 +22,7 @@ from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.loop import PlannerClass, run_episode
 from social_force_nav.sim.mission import Trip
 from social_force_nav.sim.recording import Recording
-from social_force_nav.sim.report.output import check_destination
+from social_force_nav.sim.report.output import check_destination, check_distinct
 from social_force_nav.sim.scenario import Location, Scenario, load_scenario
 from social_force_nav.sim.scenario_file import RobotEntry, ScenarioFile
 from social_force_nav.sim.simulation import Simulation
@@ -110,7 +110,7 @@ def run_scenario(
         raise ValueError(f"planner is {planner!r}, but must be a class, such as Planner")
     if duration is not None and not 0 < duration <= MAX_SECONDS:
         raise ValueError(f"duration is {duration}, but must be above 0, to {MAX_SECONDS:g} s")
-    check_outputs(scenario, trajectories, density_map)
+    check_distinct(scenario.paths, [trajectories, density_map])
     for output, suffix in ((trajectories, ".txt"), (density_map, ".png")):
         if output:
             check_destination(Path(output), [suffix])
@@ -133,8 +133,7 @@ def run_scenario(
             if progress is not None:
                 progress(simulation)
 
-        planner = planner or (Planner if episode.robot else object)
-        metrics = run_episode(episode, planner, recording=recording, progress=watch)
+        metrics = run_episode(episode, planner or Planner, recording=recording, progress=watch)
 
     crowd = survey.result()
     if peaks and density_map:
@@ -146,12 +145,3 @@ def run_scenario(
     if recording is not None:
         recording.metrics = outcome
     return outcome
-
-
-def check_outputs(scenario: Scenario, *outputs: Location | None) -> None:
-    """Refuse to write over a file that the run reads, or over one of its other results."""
-    taken = {path.resolve() for path in scenario.paths}
-    for path in (Path(output) for output in outputs if output):
-        if path.resolve() in taken:
-            raise ValueError(f"{path} is already read or written by this run; choose another name")
-        taken.add(path.resolve())

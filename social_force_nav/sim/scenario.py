@@ -19,9 +19,9 @@ from social_force_nav.sim.importers.hunavsim import import_hunavsim, is_hunavsim
 from social_force_nav.sim.importers.pedsim import import_pedsim
 from social_force_nav.sim.mission import Mission
 from social_force_nav.sim.scenario_file import VERSION, RecordingEntry, ScenarioFile
-from social_force_nav.world.files import blaming, canonical, suggestion
+from social_force_nav.world.files import beside, blaming, canonical, suggestion
 from social_force_nav.world.floor import Floor
-from social_force_nav.world.map_file import read_map
+from social_force_nav.world.map_file import map_files, read_map
 from social_force_nav.world.world import World
 from social_force_nav.world.yaml_file import parse_yaml, validate
 
@@ -79,10 +79,10 @@ def load_scenario(
             )
         file = validate(entries, ScenarioFile)
         if map_path is None and file.world.map:
-            map_path = path.parent / Path(file.world.map).expanduser()
+            map_path = beside(path, file.world.map)
         world = file.world.build(map_path)
         scenario = _checked(path, file, world, notes if is_foreign else None)
-        return replace(scenario, paths=scenario.paths + ([map_path] if map_path else []))
+        return replace(scenario, paths=scenario.paths + (map_files(map_path) if map_path else []))
 
 
 def _bundled(name: str) -> Path:
@@ -115,12 +115,13 @@ def _filled_map(path: Path, people: int | None) -> Scenario:
         "robot": {},
     }
     with blaming(path):
-        return replace(_checked(path, validate(entries, ScenarioFile), world, None), notes=notes)
+        scenario = _checked(path, validate(entries, ScenarioFile), world, None)
+    return replace(scenario, notes=notes, paths=map_files(path))
 
 
 def _checked(path: Path, file: ScenarioFile, world: World, notes: list[str] | None) -> Scenario:
     """With a list of `notes`, points that cannot be used are moved rather than refused."""
-    paths = [path.parent / Path(entry.file).expanduser() for entry in file.recordings]
+    paths = [beside(path, entry.file) for entry in file.recordings]
     recordings = [_recording(*pair) for pair in zip(paths, file.recordings, strict=True)]
     areas = file.areas + [Area.around(recording.positions, 0.1) for recording in recordings]
     if file.robot is not None:

@@ -15,6 +15,11 @@ def check_size(path: Path, megabytes: int) -> None:
         raise ValueError(f"the file has {size:,.1f} MB, but the limit is {megabytes} MB")
 
 
+def beside(path: Path, name: str) -> Path:
+    """The file that is meant by a name in the file at `path`."""
+    return path.parent / Path(name).expanduser()
+
+
 @contextmanager
 def blaming(place: object) -> Iterator[None]:
     """Put the place in front of any ValueError's message."""

@@ -10,7 +10,7 @@ from PIL import Image
 from pydantic import ConfigDict, Field, model_validator
 
 from social_force_nav.datatypes.settings import Settings
-from social_force_nav.world.files import blaming
+from social_force_nav.world.files import beside, blaming
 from social_force_nav.world.occupancy import FREE, MAX_CELLS, OCCUPIED, UNKNOWN, OccupancyMap
 from social_force_nav.world.yaml_file import read_yaml
 
@@ -45,7 +45,7 @@ def read_map(path: Path) -> OccupancyMap:
     header = read_yaml(path, MapHeader)
     with blaming(path):
         with blaming(f"image {header.image}"):
-            grey, transparent = _pixels(path.parent / Path(header.image).expanduser())
+            grey, transparent = _pixels(beside(path, header.image))
         cells = _cell_values(header, np.iinfo(grey.dtype).max)[grey]
         if header.mode != "raw":
             cells[transparent] = UNKNOWN
@@ -53,6 +53,11 @@ def read_map(path: Path) -> OccupancyMap:
         if not grid.walkable.any():
             raise ValueError("the image has no free cell; check negate, mode and free_thresh")
         return grid
+
+
+def map_files(path: Path) -> list[Path]:
+    """The YAML file and its image."""
+    return [path, beside(path, read_yaml(path, MapHeader).image)]
 
 
 def _pixels(path: Path) -> tuple[NDArray[np.uint8 | np.uint16], NDArray[np.bool_]]:

@@ -5,6 +5,7 @@ import sys
 import time
 
 import pytest
+from PIL import Image
 
 from social_force_nav.cli import main
 from social_force_nav.formats.trajectories import read_trajectories
@@ -74,6 +75,29 @@ def test_bad_input_gets_one_line_and_writes_nothing(
     assert (printed.out, printed.err.count("\n")) == ("", 1)
     assert message in printed.err
     assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "run plan.yaml --density-map plan.png",
+        "run --map plan.yaml --report plan.png",
+        "run hall.yaml --report plan.png",
+        "replay drive.bag --map plan.yaml --report plan.png",
+    ],
+)
+def test_a_picture_never_replaces_the_maps_image(capsys, tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    Image.new("L", (80, 80), 254).save("plan.png")
+    (tmp_path / "plan.yaml").write_text(
+        "{image: plan.png, resolution: 0.1, origin: [0, 0, 0], negate: 0,"
+        " occupied_thresh: 0.65, free_thresh: 0.25}"
+    )
+    (tmp_path / "hall.yaml").write_text("{version: 1, world: {map: plan.yaml}}")
+    image = (tmp_path / "plan.png").read_bytes()
+    assert main(words.split()) == 2
+    assert "plan.png is already read or written" in capsys.readouterr().err
+    assert (tmp_path / "plan.png").read_bytes() == image
 
 
 def test_ctrl_c_keeps_the_trajectories_so_far_and_an_earlier_report(tmp_path):

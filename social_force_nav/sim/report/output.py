@@ -1,7 +1,7 @@
 """Write a result so that a failure never leaves half of it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 
@@ -14,6 +14,17 @@ def check_destination(path: Path, suffixes: Sequence[str]) -> None:
         raise ValueError(f"{path}: there is no folder {path.parent}; create it first")
     if not os.access(path.parent, os.W_OK):
         raise ValueError(f"{path}: the folder {path.parent} is not writable; choose another")
+
+
+def check_distinct(
+    inputs: Iterable[Path], outputs: Iterable[str | os.PathLike[str] | None]
+) -> None:
+    """Refuse to write over a file that a run reads, or over one of its other results."""
+    taken = {path.resolve() for path in inputs}
+    for path in (Path(output) for output in outputs if output):
+        if path.resolve() in taken:
+            raise ValueError(f"{path} is already read or written by this run; choose another name")
+        taken.add(path.resolve())
 
 
 def write_whole(path: Path, content: bytes) -> None:
