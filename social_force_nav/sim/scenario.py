@@ -3,31 +3,25 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
-from social_force_nav.crowd.behaviour.script import ANYWHERE, MAX_PEOPLE
 from social_force_nav.crowd.behaviour.site import Site
-from social_force_nav.datatypes.laws import DEFAULT_MODEL, MODELS
+from social_force_nav.datatypes.laws import MODELS
 from social_force_nav.datatypes.trajectories import Trajectories
 from social_force_nav.formats.trajectories import read_trajectories
 from social_force_nav.sim.bundled import bundled_scenarios
+from social_force_nav.sim.importers.bare_map import fill_map
 from social_force_nav.sim.importers.hunavsim import import_hunavsim, is_hunavsim
 from social_force_nav.sim.importers.pedsim import import_pedsim
 from social_force_nav.sim.mission import Mission
-from social_force_nav.sim.scenario_file import VERSION, RecordingEntry, ScenarioFile
+from social_force_nav.sim.scenario_file import RecordingEntry, ScenarioFile
 from social_force_nav.world.files import beside, blaming, canonical, suggestion
-from social_force_nav.world.floor import Floor
 from social_force_nav.world.map_file import map_files, read_map
 from social_force_nav.world.world import World
 from social_force_nav.world.yaml_file import parse_yaml, validate
-
-PEOPLE_IN_A_MAP = 30
-FLOOR_PER_PERSON = 4.0  # m²; a map that has less gets fewer people
-PAIR_CLEARANCE = 1.0  # m that a map must have somewhere for its people to walk in pairs
 
 Location = str | PathLike[str]
 
@@ -64,24 +58,21 @@ def load_scenario(
         if map_path is not None:
             return _filled_map(map_path, people)
     notes: list[str] = []
+    is_pedsim = path.suffix.lower() == ".xml"
     with blaming(path):
-        entries = {} if path.suffix.lower() == ".xml" else parse_yaml(path)
+        entries = import_pedsim(path, notes) if is_pedsim else parse_yaml(path)
     if entries.keys() & {"image", "resolution"} and "version" not in entries and map_path is None:
         return _filled_map(path, people)
     with blaming(path):
         if people is not None:
             raise ValueError("a number of people is for filling a map; this file has its own")
-        if is_foreign := not entries or is_hunavsim(entries):
-            entries = (
-                import_hunavsim(entries, path, notes, find_map=map_path is None)
-                if entries
-                else import_pedsim(path, notes)
-            )
+        if has_agents := is_hunavsim(entries):
+            entries = import_hunavsim(entries, path, notes, find_map=map_path is None)
         file = validate(entries, ScenarioFile)
         if map_path is None and file.world.map:
             map_path = beside(path, file.world.map)
         world = file.world.build(map_path)
-        scenario = _checked(path, file, world, notes if is_foreign else None)
+        scenario = _checked(path, file, world, notes if is_pedsim or has_agents else None)
         return replace(scenario, paths=scenario.paths + (map_files(map_path) if map_path else []))
 
 
@@ -94,28 +85,12 @@ def _bundled(name: str) -> Path:
 
 
 def _filled_map(path: Path, people: int | None) -> Scenario:
-    occupancy, notes = read_map(path), []
+    occupancy = read_map(path)
+    notes: list[str] = []
     with blaming(path):
         world = World(occupancy=occupancy)
-    if people is None:
-        floor = Floor(world, MODELS[DEFAULT_MODEL].radii[1])
-        area = floor.area(floor.largest_region)
-        people = min(PEOPLE_IN_A_MAP, int(area / FLOOR_PER_PERSON))
-        if people < PEOPLE_IN_A_MAP:
-            notes.append(f"the map has {area:.0f} m² to stand on, so it gets only {people} people")
-    elif not 0 <= people <= MAX_PEOPLE:
-        raise ValueError(f"people is {people:,}, but must be from 0 to {MAX_PEOPLE:,}")
-    paired = 2 * min(people // 8, 10) if world.clearance_field.values.max() > PAIR_CLEARANCE else 0
-    entries: dict[str, Any] = {
-        "version": VERSION,
-        "people": [
-            {"count": people - paired, "wander": ANYWHERE, "wait": (0, 6)},
-            {"count": paired, "wander": ANYWHERE, "wait": (2, 10), "group": 2},
-        ],
-        "robot": {},
-    }
-    with blaming(path):
-        scenario = _checked(path, validate(entries, ScenarioFile), world, None)
+        file = validate(fill_map(world, people, notes), ScenarioFile)
+        scenario = _checked(path, file, world, None)
     return replace(scenario, notes=notes, paths=map_files(path))
 
 

@@ -124,7 +124,11 @@ def test_a_wrong_file_gets_one_message(write, lines, message):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("people: []", "version is missing"), ("version: 2\nnew: 1", "version is 2")],
+    [
+        ("people: []", "version is missing"),
+        ("{}", "version is missing"),
+        ("version: 2\nnew: 1", "version is 2"),
+    ],
 )
 def test_the_version_is_checked_first(tmp_path, text, message):
     (tmp_path / "hall.yaml").write_text(text)

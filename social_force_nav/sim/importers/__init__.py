@@ -1,1 +1,1 @@
-"""Scenes of other simulators, as the entries of a scenario file and notes on what differs."""
+"""Other programs' files, as the entries of a scenario file and notes on what differs."""
