@@ -13,8 +13,8 @@ from rclpy.parameter import Parameter
 
 from social_force_nav.datatypes.settings import Settings
 from social_force_nav.ros.settings import leaves
+from social_force_nav.world.entries import validate
 from social_force_nav.world.files import suggestion
-from social_force_nav.world.yaml_file import validate
 
 BOUNDS = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
 

@@ -21,13 +21,9 @@ from social_force_nav.ros.markers import PlanDisplay
 from social_force_nav.ros.node import ERROR, OK, WARN, BaseNode
 from social_force_nav.ros.orders import Orders, Outcome
 from social_force_nav.ros.parameters import Parameters, given_to
+from social_force_nav.ros.presets import check_hardware, planner_values
 from social_force_nav.ros.senses import Senses
-from social_force_nav.ros.settings import (
-    LIVE,
-    PlannerNodeSettings,
-    check_hardware,
-    planner_values,
-)
+from social_force_nav.ros.settings import LIVE, PlannerNodeSettings
 
 LEVELS = {Status.UNREACHABLE: WARN, Status.STALE_INPUT: ERROR, Status.BAD_INPUT: ERROR}
 

@@ -13,7 +13,7 @@ from social_force_nav.crowd.behaviour.itineraries import Itineraries
 from social_force_nav.crowd.behaviour.room import ROBOT_BERTH, apart
 from social_force_nav.crowd.behaviour.script import ANYWHERE
 from social_force_nav.crowd.behaviour.site import Site
-from social_force_nav.crowd.behaviour.walkers import lengths
+from social_force_nav.crowd.behaviour.vectors import lengths
 from social_force_nav.sim.scenario_file import RobotEntry
 
 LEEWAY = 0.1  # m that a drawn route leaves on each side of the robot

@@ -11,18 +11,18 @@ import numpy as np
 from social_force_nav.core.geometry import Pose
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
+from social_force_nav.formats.bag_topics import chosen_topics
 from social_force_nav.formats.bags import Bag, Entry, open_bag
-from social_force_nav.formats.messages import occupancy_from, scan_from, stamp_of
-from social_force_nav.formats.people_messages import PEOPLE_TYPES, people_from
+from social_force_nav.formats.messages import GRID, SCAN, occupancy_from, scan_from, stamp_of
+from social_force_nav.formats.people_messages import people_from
 from social_force_nav.formats.transform import IDENTITY
 from social_force_nav.perception.leg_tracker import LegTracker
 from social_force_nav.perception.poses import compose, move_people
 from social_force_nav.perception.tracker import Tracker
 from social_force_nav.sim.recording import Recording
-from social_force_nav.world.files import blaming, suggestion
+from social_force_nav.world.files import blaming
 from social_force_nav.world.world import World
 
-SCAN, GRID = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/OccupancyGrid"
 BASES = ("base_link", "base_footprint")  # REP 105 and REP 120
 MOMENT = 0.2  # s
 
@@ -152,9 +152,7 @@ def replay_bag(
 ) -> tuple[Recording, Findings]:
     """Find people in the scans, or follow those on the topic `people`."""
     with blaming(path), open_bag(path) as bag:
-        topics = [_topic(bag, name, SCAN) for name in scans] or _usual_scan(bag, people is None)
-        if people is not None:
-            topics.append(_topic(bag, people, *PEOPLE_TYPES))
+        topics = chosen_topics(bag, scans, people)
         replayer, total = Replayer(bag, topics, frame, world), bag.count(topics)
         for done, entry in enumerate(bag.read(topics)):
             replayer.take(entry)
@@ -167,24 +165,3 @@ def replay_bag(
                 raise ValueError(f"no message could be used on {causes[0]}")
     recording.name, recording.facts = path.resolve().name, findings.summary()
     return recording, findings
-
-
-def _topic(bag: Bag, name: str, *types: str) -> str:
-    """The bag's own spelling of a topic, which may have a leading slash or not."""
-    fitting = bag.topics(*types)
-    for topic in fitting:
-        if topic.strip("/") == name.strip("/"):
-            return topic
-    way_out = suggestion(name, fitting) if fitting else "the bag has no such topic at all"
-    raise ValueError(f"there is no {' or '.join(types)} on {name}; {way_out}")
-
-
-def _usual_scan(bag: Bag, needed: bool) -> list[str]:
-    topics = bag.topics(SCAN)
-    plain = topics if len(topics) == 1 else [name for name in topics if name.strip("/") == "scan"]
-    if plain or not needed:
-        return plain
-    if topics:
-        raise ValueError(f"there are several lasers; name some with --scan: {', '.join(topics)}")
-    others = ", ".join(bag.topics(*PEOPLE_TYPES))
-    raise ValueError("there is no laser scan" + (others and f"; try --people with one of {others}"))

@@ -21,12 +21,13 @@ from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.loop import PlannerClass, run_episode
 from social_force_nav.sim.mission import Trip
+from social_force_nav.sim.outcome import Outcome
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.report.output import check_destination, check_distinct
 from social_force_nav.sim.scenario import Location, Scenario, load_scenario
 from social_force_nav.sim.scenario_file import RobotEntry, ScenarioFile
 from social_force_nav.sim.simulation import Simulation
-from social_force_nav.sim.survey import FRAME_RATE, Observer, Outcome, Survey
+from social_force_nav.sim.survey import FRAME_RATE, Observer, Survey
 from social_force_nav.world.files import blaming
 
 USUAL_DURATION, LONGEST_EVACUATION = 120.0, 1200.0  # s

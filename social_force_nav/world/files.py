@@ -1,7 +1,8 @@
-"""Open users' files within a size limit, and name them in errors."""
+"""Find users' files, and name them and their words in errors."""
 
 import difflib
 import re
+import reprlib
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -32,6 +33,11 @@ def blaming(place: object) -> Iterator[None]:
 def canonical(word: str) -> str:
     """One spelling for `Max-Speed`, `max speed` and `max_speed`."""
     return re.sub(r"[-\s]+", "_", unicodedata.normalize("NFC", word).strip().lower())
+
+
+def shown(value: object) -> str:
+    """Short, and without quotes, as the user would have written it."""
+    return reprlib.repr(value).replace("'", "")
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

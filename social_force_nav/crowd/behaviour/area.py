@@ -1,7 +1,6 @@
 """A point, a box or a polygon, as scenarios write them."""
 
 import math
-import reprlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.datatypes.checks import MAX_MAGNITUDE
+from social_force_nav.world.files import shown
 from social_force_nav.world.world import World
 
 Point = tuple[float, float]
@@ -39,7 +39,7 @@ class Area:
             case [left, bottom, right, top] if left < right and bottom < top:
                 return cls(((left, bottom), (right, bottom), (right, top), (left, top)))
         raise ValueError(
-            f"{_shown(value)} is not a point [x, y], a box [left, bottom, right, top] "
+            f"{shown(value)} is not a point [x, y], a box [left, bottom, right, top] "
             "or a polygon of three or more points"
         )
 
@@ -108,7 +108,7 @@ def parse_points(value: Any) -> tuple[Point, ...]:
     points = []
     for item in value if is_nested(value) else [value]:
         if len(numbers := _numbers(item)) != 2:
-            raise ValueError(f"{_shown(item)} is not a point [x, y]")
+            raise ValueError(f"{shown(item)} is not a point [x, y]")
         points.append((numbers[0], numbers[1]))
     return tuple(points)
 
@@ -120,7 +120,3 @@ def _numbers(value: Any) -> list[float]:
     except (TypeError, ValueError):
         return []
     return numbers if all(abs(number) <= MAX_MAGNITUDE for number in numbers) else []
-
-
-def _shown(value: Any) -> str:
-    return reprlib.repr(value).replace("'", "")

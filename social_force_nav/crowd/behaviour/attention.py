@@ -6,15 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
-from social_force_nav.crowd.behaviour.walkers import (
-    NO_FOCUS,
-    Mask,
-    Moment,
-    Rows,
-    Walkers,
-    directions,
-    lengths,
-)
+from social_force_nav.crowd.behaviour.vectors import directions, lengths
+from social_force_nav.crowd.behaviour.walkers import NO_FOCUS, Mask, Moment, Rows, Walkers
 
 FIELD_OF_VIEW = math.radians(200)  # Helbing and Molnár 1995
 

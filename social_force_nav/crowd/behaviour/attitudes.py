@@ -5,15 +5,8 @@ from numpy.typing import NDArray
 
 from social_force_nav.crowd.behaviour.attention import Attention
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
-from social_force_nav.crowd.behaviour.walkers import (
-    ROBOT,
-    Moment,
-    Orders,
-    Rows,
-    Walkers,
-    lengths,
-    units,
-)
+from social_force_nav.crowd.behaviour.vectors import lengths, units
+from social_force_nav.crowd.behaviour.walkers import ROBOT, Moment, Orders, Rows, Walkers
 from social_force_nav.datatypes.people import People
 
 CURIOUS_GAP = 1.0  # m from the robot's outline to the centre of someone who comes to look

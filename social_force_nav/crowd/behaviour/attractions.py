@@ -6,14 +6,8 @@ from scipy.spatial import KDTree
 
 from social_force_nav.crowd.behaviour.attention import Attention
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
-from social_force_nav.crowd.behaviour.walkers import (
-    NO_FOCUS,
-    Moment,
-    Orders,
-    Rows,
-    Walkers,
-    lengths,
-)
+from social_force_nav.crowd.behaviour.vectors import lengths
+from social_force_nav.crowd.behaviour.walkers import NO_FOCUS, Moment, Orders, Rows, Walkers
 
 GLANCE_INTERVAL = 0.5  # s
 # Onlookers stand this far off, and farther with the square root of their number.

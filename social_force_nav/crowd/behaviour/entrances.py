@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
 from social_force_nav.crowd.behaviour.room import Room
 from social_force_nav.crowd.behaviour.script import MAX_PEOPLE, Role
-from social_force_nav.crowd.behaviour.walkers import lengths
+from social_force_nav.crowd.behaviour.vectors import lengths
 from social_force_nav.datatypes.people import People
 
 SOURCE_REACH = 1.0  # m round a source that is a point

@@ -15,14 +15,8 @@ from social_force_nav.crowd.behaviour.exits import Exits
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
 from social_force_nav.crowd.behaviour.queues import Queues
 from social_force_nav.crowd.behaviour.routes import HOLD, Routes
-from social_force_nav.crowd.behaviour.walkers import (
-    NO_FOCUS,
-    Mask,
-    Moment,
-    Orders,
-    Walkers,
-    lengths,
-)
+from social_force_nav.crowd.behaviour.vectors import lengths
+from social_force_nav.crowd.behaviour.walkers import NO_FOCUS, Mask, Moment, Orders, Walkers
 from social_force_nav.crowd.crowd import Crowd
 from social_force_nav.crowd.newcomers import MAX_SPEED
 from social_force_nav.crowd.replay import Replay

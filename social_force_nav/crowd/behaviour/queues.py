@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from social_force_nav.crowd.behaviour.itineraries import NONE, Itineraries
 from social_force_nav.crowd.behaviour.site import Site
-from social_force_nav.crowd.behaviour.walkers import Mask, Moment, Orders, Walkers, lengths, units
+from social_force_nav.crowd.behaviour.vectors import lengths, units
+from social_force_nav.crowd.behaviour.walkers import Mask, Moment, Orders, Walkers
 
 SPACING = 0.75  # m from one person to the next
 JOINING_DISTANCE = 1.5  # m from the end of the line

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.site import MAX_SAMPLES, Site
-from social_force_nav.crowd.behaviour.walkers import lengths
+from social_force_nav.crowd.behaviour.vectors import lengths
 from social_force_nav.datatypes.people import People
 
 TIGHT_GAP, EASY_GAP = 0.01, 0.25  # m between bodies

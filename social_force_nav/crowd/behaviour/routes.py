@@ -7,15 +7,8 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from social_force_nav.crowd.behaviour.itineraries import NONE, Itineraries
-from social_force_nav.crowd.behaviour.walkers import (
-    Mask,
-    Moment,
-    Orders,
-    Rows,
-    Walkers,
-    directions,
-    lengths,
-)
+from social_force_nav.crowd.behaviour.vectors import directions, lengths
+from social_force_nav.crowd.behaviour.walkers import Mask, Moment, Orders, Rows, Walkers
 
 HOLD = 0.2  # m from their goal within which people stand
 NEAR = 0.6  # m; who arrives from farther off stays there, rather than walk on to the very spot

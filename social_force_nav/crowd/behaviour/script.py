@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from social_force_nav.crowd.behaviour.area import Area, Point, parse_points
 from social_force_nav.datatypes.settings import Settings
-from social_force_nav.world.files import canonical
+from social_force_nav.world.files import canonical, shown
 
 ANYWHERE = "anywhere"
 MAX_PEOPLE = 200_000
@@ -25,8 +25,9 @@ def span(least: float, most: float) -> PlainValidator:
                 return low, high
         except (TypeError, ValueError):
             pass
-        shown = str(value)[:60].replace("'", "")
-        raise ValueError(f"{shown} is not a number from {least:g} to {most:g}, or two: [low, high]")
+        raise ValueError(
+            f"{shown(value)} is not a number from {least:g} to {most:g}, or two: [low, high]"
+        )
 
     return PlainValidator(parse)
 

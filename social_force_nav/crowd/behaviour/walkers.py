@@ -126,15 +126,3 @@ class Orders:
     goals: NDArray[np.float64]
     speeds: NDArray[np.float64]
     looks: NDArray[np.float64]  # points that those who stand turn to; NaN for none
-
-
-def lengths(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.sqrt(vectors[:, 0] ** 2 + vectors[:, 1] ** 2)
-
-
-def units(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
-    return vectors / np.maximum(lengths(vectors), 1e-9)[:, None]
-
-
-def directions(headings: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.column_stack([np.cos(headings), np.sin(headings)])

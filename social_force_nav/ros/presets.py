@@ -1,0 +1,53 @@
+"""What `nav2`, `hardware` and `scenario` mean for the planner's other parameters."""
+
+from typing import Any
+
+from social_force_nav.datatypes.robot import Robot
+
+HARDWARE_SPEED = 0.5  # m/s
+OUTLINE = {"robot.radius", "robot.footprint"}
+
+
+def planner_values(given: dict[str, Any]) -> dict[str, Any]:
+    """What the user gave, over the defaults that follow from `nav2`, `hardware` and `scenario`."""
+    defaults: dict[str, Any] = {}
+    if given.get("nav2"):
+        defaults["cmd_vel_topic"] = "cmd_vel_nav"
+    if given.get("hardware"):
+        defaults["robot.max_speed"] = HARDWARE_SPEED
+    if given.get("scenario"):
+        defaults |= _from_scenario(given["scenario"], given.get("scenario_map") or None)
+    if given.keys() & OUTLINE:
+        defaults = {name: value for name, value in defaults.items() if name not in OUTLINE}
+    return defaults | given
+
+
+def _from_scenario(name: str, map_file: str | None) -> dict[str, Any]:
+    from social_force_nav.sim.run import planner_options
+    from social_force_nav.sim.scenario import load_scenario
+
+    scenario = load_scenario(name, map=map_file)
+    if (robot := scenario.file.robot) is None:
+        return {}
+    options = planner_options(robot, scenario.file.passing_side)
+    groups = {"robot": robot.base, "planner": options.pop("settings", {})}
+    awaited = {"people": True, "scan": robot.laser, "map": not scenario.world.is_open}
+    return {
+        **{f"{group}.{key}": value for group, values in groups.items() for key, value in values},
+        **options,
+        "latency": robot.latency,
+        "goal_tolerance": robot.tolerance,
+        "wait_for": [source for source, is_there in awaited.items() if is_there],
+    }
+
+
+def check_hardware(robot: Robot) -> None:
+    """A guess at these could drive a real robot into somebody."""
+    given = robot.model_fields_set
+    missing = [] if given & {"radius", "footprint"} else ["robot.radius (or robot.footprint)"]
+    missing += [] if "max_deceleration" in given else ["robot.max_deceleration"]
+    if missing:
+        raise ValueError(
+            f"a real robot needs {' and '.join(missing)} in its parameter file, "
+            "under `/**:` and `ros__parameters:`"
+        )

@@ -1,0 +1,42 @@
+"""The result of running a scenario."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from social_force_nav.sim.metrics import Metrics
+
+
+@dataclass(frozen=True)
+class Outcome(Metrics):
+    """The robot's metrics, and the crowd's."""
+
+    has_robot: bool = True
+    crowd: dict[str, Any] = field(default_factory=dict)
+
+    def summary(self) -> list[tuple[str, str]]:
+        rows = super().summary() if self.has_robot else [("Time", f"{self.time:.1f} s")]
+        crowd = self.crowd
+        rows.append(("People at the end", f"{crowd['present']:,}"))
+        rows += [(f"Left by {name}", f"{count:,}") for name, count in crowd["exits"].items()]
+        if evacuation := crowd["evacuation"]:
+            unfinished = f"not over; {evacuation['remaining']:,} remain"
+            rows.append(("Evacuation time", _figure(evacuation["time"], "{:.1f} s", unfinished)))
+        for name, line in crowd["lines"].items():
+            flow = _figure(line["flow"], ", {:.2f} a second", "")
+            rows.append(
+                (f"Across {name}", f"{line['forward']} forward, {line['backward']} back{flow}")
+            )
+        for name, area in crowd["areas"].items():
+            density = f"{area['mean_density']:.2f} /m², at most {area['peak_density']:.2f}"
+            rows.append(
+                (f"In {name}", density + _figure(area["mean_speed"], ", at {:.2f} m/s", ""))
+            )
+        if crush := crowd.get("crush"):
+            rows.append(
+                ("Peak density", "{:.1f} /m² at ({}, {})".format(crush["density"], *crush["at"]))
+            )
+        return rows
+
+
+def _figure(value: float | None, form: str, otherwise: str) -> str:
+    return otherwise if value is None else form.format(value)
