@@ -4,13 +4,14 @@ import json
 import pkgutil
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from social_force_nav.datatypes.settings import bounds_of
+
 TABLE = re.compile(r"(<!-- settings: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
-BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
 
 def with_tables(page: str) -> str:
@@ -35,15 +36,14 @@ def default_of(field: FieldInfo) -> str:
 
 
 def range_of(field: FieldInfo) -> str:
-    choices: tuple[Any, ...] = getattr(field.annotation, "__args__", ())
-    if choices and all(isinstance(choice, str) for choice in choices):
-        return ", ".join(f"`{choice}`" for choice in choices)
-    return ", ".join(
-        f"{sign} {getattr(rule, bound):g}"
-        for rule in field.metadata
-        for bound, sign in BOUNDS.items()
-        if hasattr(rule, bound)
-    )
+    choices = ", ".join(f"`{choice}`" for choice in choices_in(field.annotation))
+    return choices or bounds_of(field).replace(">=", "≥").replace("<=", "≤")
+
+
+def choices_in(annotation: Any) -> list[str]:
+    if isinstance(annotation, str):
+        return [annotation]
+    return [choice for part in get_args(annotation) for choice in choices_in(part)]
 
 
 if __name__ == "__main__":

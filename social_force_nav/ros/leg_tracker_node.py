@@ -4,6 +4,7 @@ from functools import partial
 
 from sensor_msgs.msg import LaserScan, PointCloud2
 
+from social_force_nav.datatypes.settings import leaves
 from social_force_nav.formats.messages import scan_from
 from social_force_nav.formats.transform import IDENTITY, Transform
 from social_force_nav.perception.leg_tracker import LegTracker
@@ -14,7 +15,7 @@ from social_force_nav.ros.inbox import Inbox
 from social_force_nav.ros.maps import MAP, Maps
 from social_force_nav.ros.node import OK, BaseNode
 from social_force_nav.ros.parameters import Parameters, given_to
-from social_force_nav.ros.settings import LegTrackerSettings, PlannerNodeSettings, leaves
+from social_force_nav.ros.settings import LegTrackerSettings, PlannerNodeSettings
 from social_force_nav.world.world import World
 
 

@@ -11,12 +11,9 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from social_force_nav.datatypes.settings import Settings
-from social_force_nav.ros.settings import leaves
+from social_force_nav.datatypes.settings import Settings, bounds_of, leaves
 from social_force_nav.world.entries import validate
 from social_force_nav.world.files import suggestion
-
-BOUNDS = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
 
 Model = TypeVar("Model", bound=Settings)
 
@@ -75,16 +72,10 @@ class Parameters(Generic[Model]):
 
 
 def _describe(field: FieldInfo, read_only: bool) -> ParameterDescriptor:
-    bounds = [
-        f"{sign} {getattr(rule, name):g}"
-        for rule in field.metadata
-        for name, sign in BOUNDS.items()
-        if hasattr(rule, name)
-    ]
     # The model checks the type, so that `1` will do for `1.0`.
     return ParameterDescriptor(
         description=field.description or "",
-        additional_constraints=", ".join(bounds),
+        additional_constraints=bounds_of(field),
         read_only=read_only,
         dynamic_typing=True,
     )

@@ -1,13 +1,12 @@
 """The nodes' parameters."""
 
 import re
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, field_validator
-from pydantic.fields import FieldInfo
+from pydantic import AfterValidator, Field, field_validator
 
 from social_force_nav.datatypes.robot import Robot
-from social_force_nav.datatypes.settings import Settings
+from social_force_nav.datatypes.settings import Settings, leaves
 from social_force_nav.planning.settings import PlannerSettings
 
 Input = Literal["odom", "scan", "people", "map", "keepout"]
@@ -134,18 +133,6 @@ class SimulatorSettings(Settings):
         default=False, description="Keep everyone still, while time runs, until the first command"
     )
     exit_when_done: bool = Field(default=False, description="Exit on arrival, or at the time limit")
-
-
-def leaves(model: type[BaseModel]) -> dict[str, FieldInfo]:
-    """Each field by its dotted name, with those of nested settings in place of their group."""
-    fields: dict[str, FieldInfo] = {}
-    for name, field in model.model_fields.items():
-        group: Any = field.annotation
-        if not get_args(group) and issubclass(group, BaseModel):
-            fields |= {f"{name}.{inner}": leaf for inner, leaf in leaves(group).items()}
-        else:
-            fields[name] = field
-    return fields
 
 
 # The planner's parameters that can be set while it runs.
