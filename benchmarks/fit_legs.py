@@ -17,11 +17,10 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from social_force_nav import LegTracker, Scan, World
-from social_force_nav.core.geometry import Pose
 from social_force_nav.evaluation.tracking import Moment, read_recording, score
 from social_force_nav.perception.candidates import Candidates
 from social_force_nav.perception.leg_classifier import WEIGHTS, Classifier
-from social_force_nav.perception.poses import ORIGIN
+from social_force_nav.perception.poses import sensor_of
 from social_force_nav.perception.sweep import Sweep
 
 Floats = NDArray[np.float64]
@@ -47,7 +46,7 @@ def gather(
 ) -> Examples:
     candidates, evidence, answers = Candidates(), [], []
     for scan, labels in moments:
-        sensor = ORIGIN if scan.sensor_pose is None else Pose(*scan.sensor_pose)
+        sensor = sensor_of(scan)
         sighted = candidates.observe(scan.stamp, Sweep(scan, world, sensor), sensor)
         apart = np.linalg.norm(sighted.positions[:, None] - labels.positions, axis=2)
         nearest = apart.min(axis=1, initial=np.inf)

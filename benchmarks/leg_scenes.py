@@ -15,10 +15,10 @@ from social_force_nav.perception.motion import ScanMatcher
 from social_force_nav.perception.poses import ORIGIN, compose, invert, place
 from social_force_nav.perception.sweep import Sweep
 from social_force_nav.sim.laser import legs_of
+from social_force_nav.world.world import OPEN_GROUND
 
 SQUARE = np.array([(-1.0, -1.0), (1, -1), (1, 1), (-1, 1)])
 CIRCLE = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(10) * math.tau / 10])
-OPEN_GROUND = World()
 
 
 def furnished_room(random: Generator, half: NDArray[np.float64]) -> World:

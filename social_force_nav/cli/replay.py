@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from social_force_nav.cli.options import add_replay_option
+from social_force_nav.cli.summary import print_summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from social_force_nav.cli.progress import progress_bar
+    from social_force_nav.sim.progress import progress_bar
     from social_force_nav.sim.replay import replay_bag
     from social_force_nav.sim.report import check_report_path, save_report
     from social_force_nav.sim.report.output import check_distinct
@@ -54,6 +55,5 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps(findings.as_dict(), indent=2))
     else:
         saved = str(arguments.report or "nothing; add --report F.html to watch it")
-        for label, value in [*findings.summary(), ("Saved", saved)]:
-            print(f"{label:10}  {value}")
+        print_summary([*findings.summary(), ("Saved", saved)])
     return 0

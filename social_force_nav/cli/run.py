@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from social_force_nav.cli.options import add_replay_option
+from social_force_nav.cli.summary import print_summary
 from social_force_nav.sim.bundled import bundled_scenarios
 
 
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from social_force_nav.cli.progress import progress_bar
+    from social_force_nav.sim.progress import progress_bar
     from social_force_nav.sim.recording import Recording
     from social_force_nav.sim.report import check_report_path, save_report
     from social_force_nav.sim.report.output import check_distinct
@@ -67,6 +68,5 @@ def run(arguments: argparse.Namespace) -> int:
         if outcome.reason and not outcome.arrived:
             rows.append(("The planner says", outcome.reason))
         rows += [("Saved", str(path)) for path in outputs if path]
-        width = max(len(label) for label, _ in rows)
-        print("\n".join(f"{label:{width}}  {value}" for label, value in rows))
+        print_summary(rows)
     return 0

@@ -4,15 +4,14 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rich.console import Console
 from rich.markup import escape
-from rich.progress import Progress
 
 from social_force_nav.evaluation.comparison import Comparison
 from social_force_nav.evaluation.comparison_page import replays_wanted
 from social_force_nav.evaluation.planners import find_planner
 from social_force_nav.evaluation.suites.catalogue import find_suite
 from social_force_nav.evaluation.workers import Entry, workers
+from social_force_nav.sim.progress import progress_bar
 
 
 def benchmark(
@@ -36,15 +35,15 @@ def benchmark(
                 logging.getLogger("social_force_nav").warning("%s: %s", name, note)
             seeds = range(first_seed, first_seed + (episodes or suite.episodes))
             comparison = Comparison(name, seeds, {planner: [] for planner in planners})
-            with Progress(console=Console(stderr=True), transient=True) as progress:
-                task = progress.add_task("", total=len(seeds) * len(comparison.results))
+            with progress_bar("") as show:
+                show(total=len(seeds) * len(comparison.results))
                 for planner, results in comparison.results.items():
                     stage = f"{name} ({number} of {len(found)}), {planner}"
-                    progress.update(task, description=escape(stage))
+                    show(description=escape(stage))
                     entry = Entry(name, planner, data)
                     for result in spread(entry.run, seeds):
                         results.append(result)
-                        progress.advance(task)
+                        show(advance=1)
                     if page is not None:
                         replays = replays_wanted(comparison, planner, page)
                         list(spread(entry.replay, replays, replays.values()))

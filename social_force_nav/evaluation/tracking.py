@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from social_force_nav.core.geometry import Pose
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.leg_tracker import LegTracker
-from social_force_nav.perception.poses import ORIGIN, invert, place
+from social_force_nav.perception.poses import invert, place, sensor_of
 
 MATCH = 0.75  # m
 
@@ -70,7 +69,7 @@ def score(tracker: LegTracker, moments: Sequence[Moment]) -> Score:
     right, left = sector.min(initial=np.inf), sector.max(initial=-np.inf)
     for scan, labels in moments:
         people = tracker.step(scan.stamp or 0.0, scan)
-        sensor = ORIGIN if scan.sensor_pose is None else Pose(*scan.sensor_pose)
+        sensor = sensor_of(scan)
         positions = place(invert(sensor), people.positions)
         distances = np.linalg.norm(labels.positions[:, None] - positions, axis=2)
         unmatched = (right <= _bearings(positions)) & (_bearings(positions) <= left)

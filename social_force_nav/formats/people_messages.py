@@ -17,6 +17,7 @@ from social_force_nav.formats.transform import IDENTITY, Transform, wxyz, xyz
 CLOUD = "sensor_msgs/msg/PointCloud2"
 DETECTIONS = "vision_msgs/msg/Detection3DArray"
 PEOPLE = "people_msgs/msg/People"
+POSES = "geometry_msgs/msg/PoseArray"
 HUNAV_ROBOT = 2
 
 
@@ -161,7 +162,7 @@ def _label(name: str) -> int:
 
 _READERS: dict[str, Callable[[Any], Columns]] = {
     CLOUD: _cloud,
-    "geometry_msgs/msg/PoseArray": _poses,
+    POSES: _poses,
     PEOPLE: _people,
     "people_msgs/msg/PositionMeasurementArray": _measurements,
     "leg_detector_msgs/msg/PersonArray": _person_array,

@@ -5,13 +5,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from social_force_nav.core import alignment, blobs, free_space, legs, walls
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.jit import compile_kernels
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.candidates import Candidates, Sighted
 from social_force_nav.perception.leg_classifier import fitted
 from social_force_nav.perception.motion import empty_at
-from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people
+from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people, sensor_of
 from social_force_nav.perception.sweep import Sweep
 from social_force_nav.world.world import World, world_or_open
 
@@ -25,16 +26,6 @@ FIRST_CREDIT, MOST_CREDIT, UPKEEP = 0.1, 5.0, 2.0
 GRACE, HIDDEN = 0.15, 0.8
 OWN_SPACE = 0.45  # m; a lone leg this near to a person is theirs
 FIRST_LOOK = 0.6  # s
-KERNELS = (
-    alignment.align,
-    alignment.sample_surfaces,
-    blobs.find_blobs,
-    free_space.compare,
-    free_space.mark_empty,
-    legs.measure_cues,
-    legs.pair_blobs,
-    walls.measure_clearance,
-)
 
 
 class LegTracker:
@@ -48,8 +39,7 @@ class LegTracker:
         self.world = None if world is None else world_or_open(world)
         self.classifier = fitted()
         self._candidates = Candidates()
-        for kernel in KERNELS:
-            kernel.compile()
+        compile_kernels(alignment, blobs, free_space, legs, walls)
 
     def step(self, time: float, scan: Scan, *, odom_frame: ArrayLike = ORIGIN) -> People:
         """The people at the time of this scan, in the frame of its `sensor_pose`.
@@ -58,7 +48,7 @@ class LegTracker:
         """
         checks.instance("scan", scan, Scan, "a Scan")
         stamp = checks.seconds("time", time) if scan.stamp is None else scan.stamp
-        sensor = ORIGIN if scan.sensor_pose is None else Pose(*scan.sensor_pose.tolist())
+        sensor = sensor_of(scan)
         on_map = compose(Pose(*checks.finite("odom_frame", odom_frame, (3,)).tolist()), sensor)
         candidates = self._candidates
         self._judge(candidates.observe(stamp, Sweep(scan, self.world, on_map), sensor))

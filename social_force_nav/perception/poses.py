@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, rotate, wrap
 from social_force_nav.datatypes.people import People
+from social_force_nav.datatypes.scan import Scan
 
 ORIGIN = Pose(0.0, 0.0, 0.0)
 
@@ -30,6 +31,10 @@ def compose(frame: Pose, pose: Pose) -> Pose:
 def invert(frame: Pose) -> Pose:
     x, y = rotate(-frame.x, -frame.y, math.cos(frame.yaw), -math.sin(frame.yaw))
     return Pose(x, y, -frame.yaw)
+
+
+def sensor_of(scan: Scan) -> Pose:
+    return ORIGIN if scan.sensor_pose is None else Pose(*scan.sensor_pose.tolist())
 
 
 def move_people(frame: Pose, people: People) -> People:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from social_force_nav.world.lattice import WALL_SHADOW
 from social_force_nav.world.occupancy import BLOCKING, FREE, OCCUPIED, OccupancyMap
 from social_force_nav.world.world import OUTSKIRTS, World
 
@@ -32,6 +33,6 @@ def rasterise(world: World, places: ArrayLike) -> OccupancyMap:
     # Cell centres fall on round numbers, as most walls do, which keeps those one cell thick.
     x, y = (low[axis] + resolution * np.arange(size[axis] // resolution) for axis in (0, 1))
     clearance = world.clearance(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
-    cells = np.where(clearance <= 0.51 * resolution, OCCUPIED, FREE).astype(np.int8)
+    cells = np.where(clearance <= WALL_SHADOW * resolution, OCCUPIED, FREE).astype(np.int8)
     left, bottom = (low - resolution / 2).tolist()
     return OccupancyMap(cells.reshape(len(y), len(x)), resolution, (left, bottom, 0.0))

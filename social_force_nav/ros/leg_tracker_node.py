@@ -16,7 +16,7 @@ from social_force_nav.ros.maps import MAP, Maps
 from social_force_nav.ros.node import OK, BaseNode
 from social_force_nav.ros.parameters import Parameters, given_to
 from social_force_nav.ros.settings import LegTrackerSettings, PlannerNodeSettings
-from social_force_nav.world.world import World
+from social_force_nav.world.world import OPEN_GROUND, World
 
 
 class LegTrackerNode(BaseNode):
@@ -65,4 +65,4 @@ class LegTrackerNode(BaseNode):
         try:
             return self._maps.world, self._frames.latest(self._odom_frame, frame, self._tf_timeout)
         except LookupError:
-            return World(), IDENTITY
+            return OPEN_GROUND, IDENTITY

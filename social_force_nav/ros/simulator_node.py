@@ -11,7 +11,7 @@ from rosidl_runtime_py.utilities import get_message
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
-from social_force_nav.formats.people_messages import CLOUD, PEOPLE
+from social_force_nav.formats.people_messages import CLOUD, PEOPLE, POSES
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.graph import LATCHED, RELIABLE, TWIST, TWIST_STAMPED, MatchingSubscription
 from social_force_nav.ros.grids import rasterise
@@ -26,7 +26,7 @@ from social_force_nav.sim.simulation import Simulation
 
 PEOPLE_TYPES = {
     "cloud": (CLOUD, outgoing.cloud),
-    "pose_array": ("geometry_msgs/msg/PoseArray", outgoing.pose_array),
+    "pose_array": (POSES, outgoing.pose_array),
     "people": (PEOPLE, outgoing.people_list),
 }
 GOAL_PERIOD = 1.0  # s
@@ -108,10 +108,13 @@ class PedestrianSimulator(BaseNode):
         if self._settings.publish_clock:
             self._clock_topic.publish(Clock(clock=head.stamp))
             self._timer.timer_period_ns = self._wait * 1e9
-        self._metrics.publish(String(data=json.dumps(simulation.metrics.as_dict())))
+        self._publish_metrics()
         self._display.show(now, WORLD_FRAME, simulation.people, simulation.pose)
         if simulation.is_over and not was_over:
             self._conclude()
+
+    def _publish_metrics(self) -> None:
+        self._metrics.publish(String(data=json.dumps(self._simulation.metrics.as_dict())))
 
     def _conclude(self) -> None:
         rows = self._simulation.metrics.summary()[:5]
@@ -152,7 +155,7 @@ class PedestrianSimulator(BaseNode):
 
     def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._simulation, self._commanded = self._stage(), False
-        self._metrics.publish(String(data=json.dumps(self._simulation.metrics.as_dict())))
+        self._publish_metrics()
         self._send_goal()
         self.report("status", OK, f"running {self._simulation.episode.name} from the start")
         response.success = True

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.body import gap_to_point, measure_wall_gap
+from social_force_nav.core.body import gap_to_point
 from social_force_nav.core.geometry import Pose
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
@@ -14,6 +14,7 @@ from social_force_nav.crowd.behaviour.room import ROBOT_BERTH, apart
 from social_force_nav.crowd.behaviour.script import ANYWHERE
 from social_force_nav.crowd.behaviour.site import Site
 from social_force_nav.crowd.behaviour.vectors import lengths
+from social_force_nav.sim.referee import touches_wall
 from social_force_nav.sim.scenario_file import RobotEntry
 
 LEEWAY = 0.1  # m that a drawn route leaves on each side of the robot
@@ -82,7 +83,7 @@ class Mission:
     def _check_start(self) -> None:
         point, world, body = self._start.corners[0], self._site.world, self._robot.body
         yaw = self._yaw(point, point if self._goal is None else self._goal.corners[0])
-        if not world.is_open and measure_wall_gap(body, Pose(*point, yaw), world.tree, 0.01) <= 0:
+        if touches_wall(body, Pose(*point, yaw), world):
             raise ValueError(f"robot.start {self._start} has it touch a wall; move or turn it")
         if len(apart(np.array([point]), self._people, self._site.radius + self._body)) == 0:
             raise ValueError(f"robot.start {self._start} is where a person starts; move either")

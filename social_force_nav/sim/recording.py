@@ -13,7 +13,7 @@ from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.sim.metrics import Metrics
-from social_force_nav.world.world import World
+from social_force_nav.world.world import World, world_or_open
 
 # With these, an hour among 200 people keeps two frames a second, and its page opens quickly.
 MAX_PEOPLE_KEPT = 2_000_000
@@ -81,7 +81,7 @@ class Recording:
         robot: Robot | None = None,
         goal: tuple[float, float] | None = None,
     ) -> None:
-        self.name, self.world, self.robot, self.goal = name, world or World(), robot, goal
+        self.name, self.world, self.robot, self.goal = name, world_or_open(world), robot, goal
         self.metrics: Metrics | None = None
         self.facts: list[tuple[str, str]] = []  # further labels and values for the report
         self.statuses: list[tuple[float, str, str]] = []  # time, status and reason, at each change

@@ -11,9 +11,14 @@ from social_force_nav.sim.base import INSTANT
 from social_force_nav.sim.encounters import INTIMATE, PERSONAL, Encounters, Intrusions
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.metrics import Metrics
+from social_force_nav.world.world import World
 
 STILL = Twist(0.05, 0.1)  # slower than this, the robot stands
 YAW_TOLERANCE = 0.15  # rad
+
+
+def touches_wall(body: Body, pose: Pose, world: World) -> bool:
+    return not world.is_open and measure_wall_gap(body, pose, world.tree, 0.01) <= 0
 
 
 class Referee:
@@ -70,8 +75,7 @@ class Referee:
         )
 
     def _watch_walls(self, pose: Pose) -> None:
-        world = self._episode.world
-        on_wall = not world.is_open and measure_wall_gap(self._body, pose, world.tree, 0.01) <= 0
+        on_wall = touches_wall(self._body, pose, self._episode.world)
         self._wall_contacts += on_wall and not self._on_wall
         self._on_wall = on_wall
 

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from social_force_nav.datatypes import checks
-from social_force_nav.world.lattice import indices_at, points_at
+from social_force_nav.world.lattice import WALL_SHADOW, indices_at, points_at
 from social_force_nav.world.world import World
 
 NOWHERE = 0
@@ -16,8 +16,7 @@ class Floor:
 
     def __init__(self, world: World, radius: float) -> None:
         self._field = world.clearance_field
-        # Nodes on the two sides of a thin wall must never both be free.
-        free = self._field.values > max(radius, 0.51 * self._field.step)
+        free = self._field.values > max(radius, WALL_SHADOW * self._field.step)
         self._regions = ndimage.label(free)[0].ravel()
         self._sizes = np.bincount(self._regions)
         self._sizes[NOWHERE] = 0

@@ -11,6 +11,8 @@ from social_force_nav.core.fields import Field
 STEP = 0.1
 # 300 m x 300 m at that step; larger sites get a coarser one.
 MAX_NODES = 9_000_000
+# In steps. Of two nodes on the two sides of a thin wall, one is always nearer to it than this.
+WALL_SHADOW = 0.51
 
 
 def lattice(points: NDArray[np.float64], margin: float) -> Field:

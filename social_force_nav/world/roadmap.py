@@ -9,7 +9,7 @@ from scipy.sparse import csgraph, csr_matrix
 
 from social_force_nav.core.fields import Field
 from social_force_nav.core.routes import NO_DISC, NO_GATE, Discs, cover, find_discs
-from social_force_nav.world.lattice import points_at
+from social_force_nav.world.lattice import WALL_SHADOW, points_at
 from social_force_nav.world.world import World
 
 SMALLEST_DISC = 0.14  # m
@@ -69,7 +69,7 @@ def roadmap_of(world: World) -> Roadmap:
 def _cover(field: Field) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
     """Each node's disc, and the discs' centres; the roomiest places are covered first."""
     values = field.values
-    free = np.flatnonzero(values > max(SMALLEST_DISC, 0.51 * field.step))
+    free = np.flatnonzero(values > max(SMALLEST_DISC, WALL_SHADOW * field.step))
     order = free[np.argsort(-values.ravel()[free], kind="stable")].astype(np.int32)
     largest = max(LARGEST_DISC, field.step * len(free) ** 0.5 / DISCS_ACROSS)
     owners, seeds = np.full(values.shape, NO_DISC, np.int32), np.empty_like(order)
@@ -82,8 +82,7 @@ def _gates(
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float32]]:
     """The roomiest step from each disc into each neighbour: its two nodes and its clearance."""
     values, discs = field.values.ravel(), owners.ravel()
-    # Nodes on the two sides of a thin wall must never both be free.
-    free = (discs != NO_DISC) & (values > 0.51 * field.step)
+    free = (discs != NO_DISC) & (values > WALL_SHADOW * field.step)
     steps = []
     for shift in (1, owners.shape[1]):
         low = np.flatnonzero(free[:-shift] & free[shift:] & (discs[:-shift] != discs[shift:]))

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from social_force_nav.core.visibility import check_sight
 from social_force_nav.crowd.behaviour.area import Area, point_text
 from social_force_nav.world.floor import NOWHERE, Floor
-from social_force_nav.world.lattice import STEP, indices_at
+from social_force_nav.world.lattice import STEP, WALL_SHADOW, indices_at
 from social_force_nav.world.march import March
 from social_force_nav.world.world import World
 
@@ -111,7 +111,7 @@ class Site:
             return KDTree(targets).query(points)[0]
         field = self.world.clearance_field
         tolls = np.where(field.values > self.radius, field.step, SQUEEZE_TOLL * field.step)
-        tolls[field.values <= 0.51 * field.step] = np.inf
+        tolls[field.values <= WALL_SHADOW * field.step] = np.inf
         low = np.array([field.x, field.y]) + field.step
         high = low + field.step * (np.array(field.values.shape[::-1]) - 3)
 

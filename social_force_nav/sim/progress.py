@@ -1,4 +1,4 @@
-"""Show how far a command has come."""
+"""Show how far a long job has come."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from rich.progress import Progress
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[..., None]]:
-    """Drawn on a terminal alone. Update it with `completed`, `total` or `description`."""
+    """Drawn on a terminal alone. It takes the keywords of rich's `Progress.update`."""
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         yield partial(bar.update, bar.add_task(description, total=None))
