@@ -153,9 +153,8 @@ def populate(random: Generator, scans: list[Scan], count: int, noise: float) -> 
     strollers = Strollers(random, count, 0.0 if coats else 0.25)
     matcher, last = ScanMatcher(), scans[0].stamp
     radius = random.uniform(0.12, 0.3) if coats else random.uniform(0.035, 0.095)
-    shyness = random.choice([0, 0, 0.2, 0.45]) * (
-        not coats
-    )  # dark trousers often give no return at all
+    # Dark trousers often give no return at all.
+    shyness = random.choice([0, 0, 0.2, 0.45]) * (not coats)
     slip, drift = random.choice([0, 0.02, 0.06]), ORIGIN
     faults = Faults(random, len(scans[0].ranges))
     for scan in scans:

@@ -1,4 +1,4 @@
-"""Run a suite's trials, in this process or in several."""
+"""Run a suite's trials, and judge each."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -62,15 +62,14 @@ def run_episode(
     episode: Episode,
     planner_class: PlannerClass,
     *,
-    seed: int | None = None,
     recording: Recording | None = None,
     progress: Callable[[Simulation], None] | None = None,
 ) -> Metrics:
-    """Run to the end. `seed` is the planner's, if not the episode's; `progress` sees each step."""
+    """Run to the end. `progress` sees each step."""
     simulation = Simulation(episode)
     driver = None
     if episode.robot is not None:
-        driver = Driver(simulation, planner_class, episode.seed if seed is None else seed)
+        driver = Driver(simulation, planner_class, episode.seed)
     if recording is not None:
         recording.name, recording.world = episode.name, episode.world
         recording.robot, recording.goal = episode.robot, episode.goal

@@ -55,9 +55,8 @@ def drive_to(robot, x, y, yaw=0.0):
 
 def set_parameter(robot, name, value):
     change = Parameter(name, value=value).to_parameter_msg()
-    return robot.call(SetParameters, "social_planner/set_parameters", parameters=[change]).results[
-        0
-    ]
+    answer = robot.call(SetParameters, "social_planner/set_parameters", parameters=[change])
+    return answer.results[0]
 
 
 def test_it_arrives_at_the_heading_and_falls_silent(robot):

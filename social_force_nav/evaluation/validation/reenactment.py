@@ -17,10 +17,8 @@ from social_force_nav.formats.trajectories import read_trajectories
 from social_force_nav.world.world import World
 
 PERIOD = 0.125  # s
-STEADY = (
-    0.25,
-    0.75,
-)  # the shares of the recorded people who have passed when measuring starts and ends
+# The shares of the recorded people who have passed when measuring starts and ends.
+STEADY = (0.25, 0.75)
 ENTRY_GAP = 0.3  # m between centres; they wait outside for this much room
 
 
