@@ -60,7 +60,9 @@ class LegTrackerNode(BaseNode):
 
     def _locate_map(self) -> tuple[World, Transform]:
         """A map that cannot be placed is left out: it would hide people where it has furniture."""
-        self._maps.update()
+        if self._maps.update():
+            self.report("the map", OK, "the map: in use")
+        self.report_fault("the map", self._maps.fault)
         frame = self._maps.frame or self._odom_frame
         try:
             return self._maps.world, self._frames.latest(self._odom_frame, frame, self._tf_timeout)

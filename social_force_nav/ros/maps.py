@@ -11,7 +11,7 @@ from social_force_nav.formats.messages import occupancy_from
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.ros.graph import LATCHED, published_types
 from social_force_nav.ros.grids import zone_outlines
-from social_force_nav.ros.node import OK, BaseNode
+from social_force_nav.ros.node import BaseNode
 from social_force_nav.world.world import World
 
 MAP, KEEPOUT = "map", "keepout"
@@ -25,6 +25,7 @@ class Maps:
     ) -> None:
         self.world = World()
         self.frame = ""
+        self.fault: str | None = None
         self._node, self._topics = node, topics
         self._expected = set(awaited) & set(topics)
         self._heard: dict[str, OccupancyGrid] = {}
@@ -49,10 +50,9 @@ class Maps:
             self.world, self.frame, self._used = built.result()
         except ValueError as error:
             # The earlier grids may lack a zone that has just been closed.
-            self._used = set()
-            self._node.report_fault("the map", f"cannot be used: {error}")
+            self._used, self.fault = set(), f"cannot be used: {error}"
             return False
-        self._node.report("the map", OK, "the map: in use")
+        self.fault = None
         return True
 
     def lack(self) -> Halt | None:
@@ -61,8 +61,8 @@ class Maps:
             topic = self._node.resolve_topic_name(self._topics[kind])
             if kind not in self._heard:
                 return Halt(Status.STALE_INPUT, f"nothing on {topic} yet, which must be latched")
-            if self._building is None:
-                return Halt(Status.BAD_INPUT, f"the grid on {topic} is not in use")
+            if self.fault is not None:
+                return Halt(Status.BAD_INPUT, f"the map {self.fault}")
             return Halt(Status.WAITING, f"loading the grid on {topic}")
         return None
 

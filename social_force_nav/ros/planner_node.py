@@ -3,7 +3,6 @@
 import math
 import time
 import traceback
-from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -16,6 +15,7 @@ from social_force_nav.ros.drive import Drive
 from social_force_nav.ros.frames import Frames
 from social_force_nav.ros.goals import Goals
 from social_force_nav.ros.graph import RELIABLE
+from social_force_nav.ros.input_faults import InputFaults
 from social_force_nav.ros.maps import KEEPOUT, MAP, Maps
 from social_force_nav.ros.markers import PlanDisplay
 from social_force_nav.ros.node import ERROR, OK, WARN, BaseNode
@@ -38,6 +38,7 @@ class SocialPlanner(BaseNode):
         self._settings = settings
         self._frames = Frames(self)
         self._senses = Senses(self, self._frames, settings)
+        self._input_faults = InputFaults(self)
         topics = {MAP: settings.map_topic, KEEPOUT: settings.keepout_topic}
         self._maps = Maps(self, topics, settings.wait_for)
         self._orders = Orders(settings)
@@ -108,7 +109,7 @@ class SocialPlanner(BaseNode):
             self._display.show(now, self._world_frame, command.plan, motion.pose)
             top_speed = self._settings.robot.max_speed
             self._goals.give_feedback(motion, self._planner.remaining, top_speed)
-        self._report(command)
+        self._report(now, command)
 
     def _plan(self, planner: Planner, now: float) -> Command:
         if self._maps.update():
@@ -130,15 +131,16 @@ class SocialPlanner(BaseNode):
             self._drive.send(command.linear, command.angular, self._senses.base_frame)
         return wanted
 
-    def _report(self, command: Command) -> None:
-        self._senses.report_faults()
+    def _report(self, now: float, command: Command) -> None:
+        faults, is_stale = self._senses.faults, command.status == Status.STALE_INPUT
+        self._input_faults.update(now, faults, has_stopped=is_stale)
         if command.status == Status.IDLE:
             command = self._orders.last_word or command
-        elif command.status == Status.STALE_INPUT and (topics := self._senses.unpublished()):
-            command = replace(
-                command, reason=f"{command.reason}; no publisher: {', '.join(topics)}"
-            )
         message = f"{command.status}: {command.reason}"
+        if is_stale:
+            message += "".join(f"; {topic}: {fault}" for topic, fault in faults.items() if fault)
+            if topics := self._senses.unpublished():
+                message += f"; no publisher: {', '.join(topics)}"
         self.report("status", LEVELS.get(command.status, OK), message, status=command.status)
 
     def _configure(self, settings: PlannerNodeSettings) -> None:

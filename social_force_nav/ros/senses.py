@@ -64,6 +64,11 @@ class Senses:
         scans = [self._names[topic] for topic in self._scans] if "scan" in wait_for else []
         return [*scans, "people"] if "people" in wait_for else scans
 
+    @property
+    def faults(self) -> dict[str, str | None]:
+        """By topic: why its last message could not be used."""
+        return {self._names[topic]: inbox.fault for topic, inbox in self._inboxes.items()}
+
     def read(self, now: float, world_frame: str) -> dict[str, Any]:
         """What is new, as arguments of `Planner.step`; LookupError if the robot has no pose."""
         if not self.odom_frame:
@@ -85,10 +90,6 @@ class Senses:
             "people": self._people.take(now),
             "scans": {self._names[topic]: inbox.take(now) for topic, inbox in self._scans.items()},
         }
-
-    def report_faults(self) -> None:
-        for topic, inbox in self._inboxes.items():
-            self._node.report_fault(self._names[topic], inbox.fault)
 
     def unpublished(self) -> list[str]:
         """The topics that nobody publishes."""

@@ -12,9 +12,12 @@ from scripted_robot import DECELERATION, PERIOD, ScriptedRobot
 
 # isort: split
 from geometry_msgs.msg import Quaternion
+from nav_msgs.msg import OccupancyGrid
 
 from social_force_nav import People
 from social_force_nav.ros import outgoing
+from social_force_nav.ros.graph import LATCHED
+from social_force_nav.world.occupancy import OccupancyMap
 
 ZERO_QUATERNION = Quaternion(w=0.0)
 # The longest time-out, then braking from the top speed, and a few cycles of transport.
@@ -112,9 +115,8 @@ def assert_stops_and_says(robot, cause, start_fault):
     robot.wait_until(lambda: robot.says(cause) and robot.says("_input: "))
     lines = robot.planner.output[logged:].splitlines()
     ours = [line for line in lines if "social_planner]" in line]
-    assert any(cause in line for line in ours)
-    # The base's tf places all four inputs, and each says so once.
-    assert len(ours) == len({line.partition("]: ")[2] for line in ours}) <= 8
+    assert len(ours) == 1
+    assert cause in ours[0]
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -149,11 +151,13 @@ def test_messages_without_stamps_do_not_hide_that_tf_has_stopped(robot):
 
 
 def test_one_bad_message_is_dropped_without_a_stop(robot):
+    logged = len(robot.planner.output)
     robot.spoil["odom"] = put("twist.twist.angular.z", math.inf)
     robot.step()
     robot.spoil.clear()
     robot.run(1.0)
     assert min(command.linear.x for command in robot.commands[-20:]) > 0.4
+    assert robot.planner.output[logged:].count("dropped a message: twist[1] is inf") == 1
 
 
 def test_nobody_seen_needs_no_frame(robot):
@@ -201,6 +205,26 @@ def test_ctrl_c_while_it_compiles_ends_it_at_once(keep, monkeypatch, tmp_path):
     assert robot.planner.wait() == 0
     assert "Compiling" in robot.planner.output
     assert "Traceback" not in robot.planner.output
+
+
+def test_a_fault_is_named_before_there_is_a_goal(keep):
+    robot = keep(ScriptedRobot())
+    robot.spoil["front"] = put("header.frame_id", "")
+    robot.start_planner()
+    robot.wait_for(lambda: robot.says("idle") and robot.says("/front: dropped a message"))
+    robot.spoil.clear()
+    robot.wait_for(lambda: robot.says("/front: in order again"))
+
+
+def test_a_map_that_cannot_be_used_is_named_once_and_got_over(keep):
+    robot = keep(ScriptedRobot()).start_planner()
+    publisher = robot.node.create_publisher(OccupancyGrid, "map", LATCHED)
+    for cell, words in [(100, "bad_input: the map cannot be used"), (0, "idle")]:
+        floor = OccupancyMap(np.full((20, 20), cell, np.int8), 1.0, (-10, -10, 0))
+        publisher.publish(outgoing.grid(outgoing.header("map", 0), floor))
+        robot.wait_for(lambda words=words: robot.says(words))
+    (line,) = (line for line in robot.planner.output.splitlines() if "cannot be used" in line)
+    assert "no free cell" in line
 
 
 def test_a_source_that_never_starts_is_waited_for(keep):
