@@ -29,7 +29,8 @@ class Attractions:
         beacons = itineraries.beacons
         self._fixed = np.concatenate([np.empty((0, 2)), *beacons.values()])
         self._owners = np.repeat(np.array([*beacons], int), [*map(len, beacons.values())])
-        self._next_glance = 0.0 if beacons or self._of_roles.any() else np.inf
+        can_draw = len(self._of_roles) and (beacons or self._of_roles.any())
+        self._next_glance = 0.0 if can_draw else np.inf
 
     def steer(self, now: Moment, orders: Orders) -> None:
         if self._next_glance == np.inf:
@@ -71,7 +72,7 @@ class Attractions:
         walkers, attention = self._walkers, self._attention
         passing = walkers.leads & walkers.walking & (self._of_roles[walkers.role] == 0)
         rows = np.flatnonzero(passing & attention.idle())
-        reach = attention.sights.max(initial=0.0)
+        reach = attention.sights.max()
         distances, beacons = KDTree(points).query(now.positions[rows], distance_upper_bound=reach)
         walkers.considered[rows[distances >= reach]] = NO_FOCUS
         rows, beacons = rows[distances < reach], beacons[distances < reach]
