@@ -4,18 +4,17 @@ import math
 from typing import NamedTuple
 
 from social_force_nav.core.body import Body, gap_to_point, gap_to_segment
-from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, length, rotate
+from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, rotate
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel, subroutine
 from social_force_nav.core.sight import Views, look_at
-from social_force_nav.core.unicycle import Limits, Twist
+from social_force_nav.core.unicycle import AT_REST, Limits, Twist
 from social_force_nav.core.walls import segment_at
 
 CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
 _STRIDE = 0.03  # m that any part of the body moves between two checks
 # People get more room (m) than walls, and more (m/s) the farther ahead they are foreseen.
 _LEAST_ALLOWANCE, _MOST_ALLOWANCE, _WAYWARDNESS = 0.06, 0.13, 0.25
-_DODGE_TIME, _DODGE_MOMENTS = 1.6, 20  # s, and samples of it
-_WALKING, _SWERVING, _SLACK = 0.4, 0.2, 0.08  # m/s, rad/s, m
+_HALTING_TIME, _HALTED_ALLOWANCE = 0.15, 0.03  # s in which they may stop, and m from them then
 
 
 class Surroundings(NamedTuple):
@@ -24,7 +23,6 @@ class Surroundings(NamedTuple):
     positions: Floats2D  # of people
     velocities: Floats2D
     radii: Floats
-    may_dodge: bool  # people are not expected to walk round a robot that stops
     views: Views
     rim: Floats2D  # points on the outline, in the body's frame
 
@@ -41,7 +39,7 @@ def braked(twist: Twist, limits: Limits, duration: float) -> Twist:
     """The twist after braking this long, along the same arc."""
     time_to_rest = _time_to_rest(twist, limits)
     if time_to_rest <= duration + 1e-9:
-        return Twist(0.0, 0.0)
+        return AT_REST
     left = 1.0 - duration / time_to_rest
     return Twist(twist.linear * left, twist.angular * left)
 
@@ -73,63 +71,33 @@ def _gap(body: Body, pose: Pose, segment: Segment) -> float:
 
 
 @inline
+def _nears(body: Body, before: Pose, after: Pose, segment: Segment, room: float) -> bool:
+    """The move ends within `room` of the segment, and nearer than it began."""
+    if distance_from(segment, after.x, after.y) >= body.reach + room:
+        return False
+    gap = _gap(body, after, segment)
+    return gap < room and gap < _gap(body, before, segment) - 1e-9
+
+
+@inline
 def _keeps_clear(body: Body, start: Pose, pose: Pose, near: Surroundings) -> bool:
-    """Each obstacle is beyond its margin, or at least no nearer than it was at the start."""
     for index in range(len(near.segments)):
-        segment = segment_at(near.segments, index)
-        if distance_from(segment, pose.x, pose.y) < body.reach + near.margin:
-            gap = _gap(body, pose, segment)
-            if gap < near.margin and gap < _gap(body, start, segment) - 1e-9:
-                return False
+        if _nears(body, start, pose, segment_at(near.segments, index), near.margin):
+            return False
     return True
 
 
 @inline
-def _is_dodged(
-    body: Body, start: Pose, command: Twist, limits: Limits, near: Surroundings, person: int
-) -> bool:
-    """They would walk into a robot that stopped, so it may drive on if that is hardly worse."""
-    stopped = driving = math.inf
-    braking = 0.5 * abs(command.linear) / limits.deceleration
-    rest_x, rest_y, _ = drive(start, command.linear, command.angular, braking)
-    rest = Pose(rest_x, rest_y, start.yaw)  # a swing that causes the meeting is no dodge
-    for moment in range(1, _DODGE_MOMENTS + 1):
-        time = _DODGE_TIME * moment / _DODGE_MOMENTS
-        x = near.positions[person, 0] + time * near.velocities[person, 0]
-        y = near.positions[person, 1] + time * near.velocities[person, 1]
-        place = Segment(x, y, x, y)
-        stopped = min(stopped, _gap(body, start, place), _gap(body, rest, place))
-        driving = min(
-            driving, _gap(body, drive(start, command.linear, command.angular, time), place)
-        )
-    radius = near.radii[person]
-    walks = length(near.velocities[person, 0], near.velocities[person, 1]) > _WALKING
-    swerves = abs(command.angular) > _SWERVING or driving > radius
-    return walks and swerves and stopped < min(radius + _LEAST_ALLOWANCE, driving + _SLACK)
-
-
-@inline
-def _spares_people(
-    body: Body,
-    move: tuple[Pose, Pose, Pose],
-    command: Twist,
-    limits: Limits,
-    time: float,
-    near: Surroundings,
-) -> bool:
-    """The last of the `move` brings the body nearer to nobody who is about to touch it."""
-    start, before, pose = move
-    margin = near.margin + min(_LEAST_ALLOWANCE + _WAYWARDNESS * time, _MOST_ALLOWANCE)
+def _spares_people(body: Body, before: Pose, pose: Pose, time: float, near: Surroundings) -> bool:
+    """The move nears nobody who is about to touch the body, whether they walk on or stop."""
+    allowance = min(_LEAST_ALLOWANCE + _WAYWARDNESS * time, _MOST_ALLOWANCE)
+    outcomes = (time, allowance), (min(time, _HALTING_TIME), _HALTED_ALLOWANCE)
     for person in range(len(near.radii)):
-        x = near.positions[person, 0] + time * near.velocities[person, 0]
-        y = near.positions[person, 1] + time * near.velocities[person, 1]
-        room = near.radii[person] + margin
-        if length(x - pose.x, y - pose.y) < body.reach + room:
-            gap = _gap(body, pose, Segment(x, y, x, y))
-            closes = gap < min(room, _gap(body, before, Segment(x, y, x, y)) - 1e-9)
-            if closes and not (
-                near.may_dodge and _is_dodged(body, start, command, limits, near, person)
-            ):
+        for walked, extra in outcomes:
+            x = near.positions[person, 0] + walked * near.velocities[person, 0]
+            y = near.positions[person, 1] + walked * near.velocities[person, 1]
+            room = near.radii[person] + near.margin + extra
+            if _nears(body, before, pose, Segment(x, y, x, y), room):
                 return False
     return True
 
@@ -157,7 +125,7 @@ def check_stop(
         before, pose = pose, drive(start, command.linear, command.angular, driven)
         braking = 2.0 * max(driven - period, 0.0) / time_to_rest
         time = min(driven, period) + time_to_rest * (1.0 - math.sqrt(max(1.0 - braking, 0.0)))
-        if not _spares_people(body, (start, before, pose), command, limits, time, near):
+        if not _spares_people(body, before, pose, time, near):
             return PERSON
         if not _keeps_clear(body, start, pose, near):
             return OBSTACLE

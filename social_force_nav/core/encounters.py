@@ -1,43 +1,23 @@
-"""The robot among predicted people: the force that they exert, and what passing them costs.
+"""The robot among predicted people: the force that they exert, and what passing them costs."""
 
-Positions are float32 and relative to where the robot starts, so that the loops vectorise.
-"""
-
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from social_force_nav.core.forces import HALF, ONE, ZERO, decay, repulsion
-from social_force_nav.core.jit import Floats, Floats3D, Ints, Singles, Singles2D, inline, kernel
+from social_force_nav.core.forecast import Forecast
+from social_force_nav.core.jit import Singles, inline
 
-LANES = 8  # rows are padded to a multiple of this, which leaves the vector loops no remainder
-SPREAD_TIME = 3.0  # s; later uncertainty adds little, since the robot will have replanned by then
 F = np.float32
 SMALL = F(1e-6)
-
-
-class Forecast(NamedTuple):
-    """For each step of a rollout, a row of the people who can matter during it."""
-
-    counts: Ints
-    x: Singles2D  # at the step's start
-    y: Singles2D
-    vx: Singles2D
-    vy: Singles2D
-    radius: Singles2D
-    blur: Singles2D  # uncertainty of the position (m)
-    drift: Singles2D  # how fast it grows (m/s)
-    substance: Singles2D  # 1 for a person; less for the space between the members of a group
-
-
-class Cast(NamedTuple):
-    """The people to forecast."""
-
-    paths: Floats3D  # (steps + 1, people, 2), relative to the robot
-    radii: Floats
-    blur: Floats  # uncertainty of position now (m)
-    drift: Floats  # its growth (m/s)
-    substance: Floats
+# Repulsion comes from the nearest approach within the first (s). Taking people to be the second
+# (s) farther along their way makes the robot pass behind them rather than in front.
+ANTICIPATION, HEAD_START = F(3.5), F(0.25)
+# The strip of floor that a walker is about to use: half its width (m), length (s) and blur (m).
+LANE, LANE_TIME, LANE_BLUR = F(0.26), F(1.15), F(0.06)
+DILUTION = F(5.0)  # 1/m; the wider a person's position is spread, the less likely is each place
+EXPOSED_WITHIN = F(1.2)  # m
 
 
 class Hull(NamedTuple):
@@ -56,9 +36,8 @@ class Manners(NamedTuple):
     contact: Singles  # for each step; what lies farther ahead is less certain, and counts less
     blame: Singles  # for each step: more, for contact while driving towards the person
     intrusion: Singles  # for each step: for standing where someone is about to walk
-    lane: np.float32  # half the width of that strip of floor (m)
-    lane_time: np.float32  # its length (s)
-    lane_spread: np.float32
+    exposure: Singles  # for each step: for facing someone so near that they could cut in
+    counterflow: Singles  # for each step: for being in a stream of people who come the other way
     crowding: Singles  # for each step: for being within the comfort distance
     comfort: np.float32
     wrong_side: Singles  # for each step
@@ -74,32 +53,6 @@ class Stance(NamedTuple):
     sin: np.float32
     vx: np.float32
     vy: np.float32
-
-
-@kernel
-def fill_forecast(
-    cast: Cast, times: Floats, speed: float, reach: float, forecast: Forecast
-) -> None:
-    """Keep, for each step, those who may come within `reach` of a robot with this top speed."""
-    for step in range(len(times) - 1):
-        count, duration = 0, times[step + 1] - times[step]
-        for person in range(len(cast.radii)):
-            x, y = cast.paths[step, person, 0], cast.paths[step, person, 1]
-            if x * x + y * y > (reach + speed * times[step + 1] + cast.radii[person]) ** 2:
-                continue
-            forecast.x[step, count], forecast.y[step, count] = x, y
-            forecast.vx[step, count] = (cast.paths[step + 1, person, 0] - x) / duration
-            forecast.vy[step, count] = (cast.paths[step + 1, person, 1] - y) / duration
-            forecast.radius[step, count] = cast.radii[person]
-            lead = SPREAD_TIME * (1.0 - np.exp(-times[step + 1] / SPREAD_TIME))
-            forecast.blur[step, count] = cast.blur[person] + cast.drift[person] * lead
-            forecast.drift[step, count] = cast.drift[person]
-            forecast.substance[step, count] = cast.substance[person]
-            count += 1
-        while count % LANES:
-            forecast.x[step, count], forecast.substance[step, count] = 1e3, 0.0
-            count += 1
-        forecast.counts[step] = count
 
 
 @inline
@@ -139,17 +92,39 @@ def _nearest_gap(
 def social_force(
     people: Forecast, step: int, hull: Hull, robot: Stance, strength: float, reach: float
 ) -> tuple[float, float]:
-    """The sum of everybody's repulsion, at half weight from behind."""
+    """The sum of everybody's repulsion, from where they will pass a robot at this velocity."""
     force_x = force_y = ZERO
     for j in range(people.counts[step]):
-        dx, dy = people.x[step, j] - robot.x, people.y[step, j] - robot.y
-        inverse = ONE / np.sqrt(dx * dx + dy * dy + SMALL)
-        gap = max(_gap(hull, robot, dx, dy) - people.radius[step, j], ZERO)
-        in_view = F(0.75) + F(0.25) * (robot.cos * dx + robot.sin * dy) * inverse
-        push = repulsion(gap, F(strength), F(reach)) * in_view * people.substance[step, j] * inverse
+        vx, vy = people.vx[step, j], people.vy[step, j]
+        dx = people.x[step, j] + HEAD_START * vx - robot.x
+        dy = people.y[step, j] + HEAD_START * vy - robot.y
+        walking = F(0.25) + F(0.75) * _walks((vx, vy))
+        vx, vy = vx - robot.vx, vy - robot.vy
+        gap, when = _nearest_gap(hull, robot, (dx, dy), (vx, vy), ANTICIPATION)
+        dx, dy = dx + when * vx, dy + when * vy
+        push = repulsion(max(gap - people.radius[step, j], ZERO), F(strength), F(reach))
+        # Routes go round those who stand, and full repulsion would shut a gap beside them.
+        push *= (
+            people.substance[step, j]
+            * walking
+            / ((ONE + when) * np.sqrt(dx * dx + dy * dy + F(0.01)))
+        )
         force_x -= push * dx
         force_y -= push * dy
     return float(force_x), float(force_y)
+
+
+@inline
+def least_gap(people: Forecast, step: int, seconds: float, hull: Hull, robot: Stance) -> float:
+    """To anybody, during this step."""
+    least = math.inf
+    for j in range(people.counts[step]):
+        if people.substance[step, j] == ONE:
+            offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
+            relative = people.vx[step, j] - robot.vx, people.vy[step, j] - robot.vy
+            gap = _nearest_gap(hull, robot, offset, relative, F(seconds))[0]
+            least = min(least, float(gap - people.radius[step, j]))
+    return least
 
 
 @inline
@@ -187,6 +162,15 @@ def _wrong_side(
 
 
 @inline
+def _exposure(robot: Stance, offset: tuple[np.float32, np.float32], gap: np.float32) -> np.float32:
+    """How hard it would be to escape if they turned on the robot, which can only drive ahead."""
+    dx, dy = offset
+    facing = max(robot.cos * dx + robot.sin * dy, ZERO)
+    in_front = facing * facing / (dx * dx + dy * dy + SMALL)
+    return _ramp(ONE - gap / EXPOSED_WITHIN) ** 2 * (F(0.1) + in_front)
+
+
+@inline
 def encounter_cost(
     people: Forecast,
     step: int,
@@ -199,6 +183,7 @@ def encounter_cost(
     """For each second of this step: the risk of contact, and the nuisance caused to people."""
     cost, crowding, misplaced, duration = ZERO, ZERO, ZERO, F(seconds)
     contact, blame, intrusion = manners.contact[step], manners.blame[step], manners.intrusion[step]
+    exposure, counterflow = manners.exposure[step], manners.counterflow[step]
     for j in range(people.counts[step]):
         offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
         velocity = people.vx[step, j], people.vy[step, j]
@@ -206,16 +191,19 @@ def encounter_cost(
         blur = people.blur[step, j]
 
         gap = _nearest_gap(hull, robot, offset, relative, duration)[0] - people.radius[step, j]
-        risk = decay(-max(gap, ZERO) / blur) - F(4.0) * min(gap, ZERO)
+        risk = (decay(-max(gap, ZERO) / blur) - F(4.0) * min(gap, ZERO)) / (ONE + DILUTION * blur)
         approaching = _ramp(F(4.0) * (offset[0] * robot.vx + offset[1] * robot.vy))
 
         later = offset[0] + duration * relative[0], offset[1] + duration * relative[1]
-        off_line, when = _nearest_gap(hull, robot, later, velocity, manners.lane_time)
-        spread = manners.lane_spread * (blur + people.drift[step, j] * when)
-        in_lane = _walks(velocity) * decay(min(manners.lane - off_line, ZERO) / spread)
+        off_line, when = _nearest_gap(hull, robot, later, velocity, LANE_TIME)
+        spread = LANE_BLUR + blur + people.drift[step, j] * when
+        in_lane = _walks(velocity) * decay(min(LANE - off_line, ZERO) / spread)
 
         substance = people.substance[step, j]
         cost += substance * ((contact + blame * approaching) * risk + intrusion * in_lane)
+        cost += substance * exposure * _exposure(robot, offset, gap)
+        against = _ramp(-(velocity[0] * way[0] + velocity[1] * way[1]))
+        cost += substance * counterflow * against * _ramp(ONE - gap)
         crowding += substance * _ramp(F(2.2) * (manners.comfort - gap)) ** 2
         misplaced += substance * _wrong_side(offset, velocity, way, manners.side)
     # In a crowd these two cannot be helped, so they do not add up without end.

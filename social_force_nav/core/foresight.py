@@ -66,6 +66,7 @@ def walk_on(
     positions: Floats2D,
     velocities: Floats2D,
     by_x: Ints,
+    heeds_company: bool,
     times: Floats,
     walls: Walls,
     paths: Floats3D,
@@ -76,12 +77,14 @@ def walk_on(
         x, y = positions[person, 0], positions[person, 1]
         while positions[by_x[first], 0] < x - 2.0 * COMPANY_REACH:
             first += 1
-        shared = _pace_of_company(positions, velocities, by_x, first, person)
+        later = own = velocities[person, 0], velocities[person, 1]
+        if heeds_company:
+            later = _pace_of_company(positions, velocities, by_x, first, person)
         # Someone seen inside an obstacle shows that the map is wrong there.
         heeds_walls = len(walls.segments) > 0 and not is_inside(walls, x, y)
         start, step = 0.0, 0
         for leg in range(MAX_LEGS + 1):
-            vx, vy = shared if leg else (velocities[person, 0], velocities[person, 1])
+            vx, vy = later if leg else own
             duration = times[-1] - start if leg else REACTION
             if leg == MAX_LEGS:
                 vx = vy = 0.0

@@ -3,9 +3,8 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from social_force_nav.core.encounters import Forecast, Hull, Stance, social_force, squeeze
+from social_force_nav.core.encounters import F, Hull, Stance, social_force, squeeze
+from social_force_nav.core.forecast import Forecast
 from social_force_nav.core.geometry import Pose, clamp, length, rotate
 from social_force_nav.core.guidance import Guide, Way
 from social_force_nav.core.jit import Floats2D, inline
@@ -53,15 +52,9 @@ class Scene(NamedTuple):
 
 
 @inline
-def stance(scene: Scene, state: State, cos: float, sin: float, speed: float) -> Stance:
-    return Stance(
-        np.float32(state.x - scene.origin.x),
-        np.float32(state.y - scene.origin.y),
-        np.float32(cos),
-        np.float32(sin),
-        np.float32(speed * cos),
-        np.float32(speed * sin),
-    )
+def stance(scene: Scene, state: State, cos: float, sin: float, vx: float, vy: float) -> Stance:
+    x, y = state.x - scene.origin.x, state.y - scene.origin.y
+    return Stance(F(x), F(y), F(cos), F(sin), F(vx), F(vy))
 
 
 @inline
@@ -74,12 +67,15 @@ def wanted_twist(
     on_route = math.isnan(leg.heading)
     aim_x = state.way.x if on_route else math.cos(leg.heading)
     aim_y = state.way.y if on_route else math.sin(leg.heading)
-    robot = stance(scene, state, cos, sin, limits.speed)
+    pace = min(leg.speed, limits.speed)
+    intended = stance(scene, state, cos, sin, pace * aim_x, pace * aim_y)
 
     # Repulsion fades near the goal, or one beside a wall or a person could not be reached.
     heed = clamp(distance - 0.3, 0.0, 1.0)
+    # By a wall there is no room to be pushed into.
+    strength = heed * clamp(state.gap / HEMMED_IN, 0.3, 1.0) * scene.social.strength
     social_x, social_y = social_force(
-        scene.people, step, scene.hull, robot, heed * scene.social.strength, scene.social.reach
+        scene.people, step, scene.hull, intended, strength, scene.social.reach
     )
     # A long body feels walls at its front, so that they turn it in time.
     front = max(float(scene.hull.x + scene.hull.half_length - scene.hull.half_width), 0.0)
@@ -99,7 +95,7 @@ def wanted_twist(
     if leg.speed <= 0.0:
         ahead, left = rotate(aim_x, aim_y, cos, -sin)
         return Twist(leg.speed, turn_towards(math.atan2(left, ahead), limits, duration))
-    give = RELAXATION_TIME * min(leg.speed, limits.speed)
+    give = RELAXATION_TIME * pace
     wish_x = leg.speed * aim_x + give * (social_x + wall_x)
     wish_y = leg.speed * aim_y + give * (social_y + wall_y)
     ahead, left = rotate(wish_x, wish_y, cos, -sin)
@@ -112,5 +108,6 @@ def wanted_twist(
 
     excess = max(limits.speed - SQUEEZING_SPEED, 0.0)
     lead = 0.2 + excess / limits.deceleration
-    tightness = squeeze(scene.people, step, scene.hull, robot, lead, state.gap < HEMMED_IN)
+    hurrying = stance(scene, state, cos, sin, limits.speed * cos, limits.speed * sin)
+    tightness = squeeze(scene.people, step, scene.hull, hurrying, lead, state.gap < HEMMED_IN)
     return Twist(min(wanted.linear, limits.speed - tightness * excess), wanted.angular)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from social_force_nav.core.encounters import Manners, encounter_cost
+from social_force_nav.core.encounters import Manners, encounter_cost, least_gap
 from social_force_nav.core.geometry import length, rotate
 from social_force_nav.core.guidance import way_from
 from social_force_nav.core.jit import Floats, Floats2D, inline, subroutine
@@ -18,7 +18,7 @@ CRUISE = 1.1
 WALL_COMFORT = 0.25  # m
 # A second lost at once costs this much more, for each second sooner, than one lost at the horizon.
 # Without it, "wait and then go" would tie with "go and then wait" for ever.
-URGENCY = 0.04
+URGENCY = 0.1
 GRAZE = 0.025  # m/s; long steps steer roughly, so a slight touch far ahead is not believed
 CAUTION_FADE = 0.3  # m/s²
 
@@ -58,6 +58,7 @@ class Trace(NamedTuple):
 
     points: Floats2D  # one for each of `times`; NaN after its end
     forces: Floats2D  # goal, social and wall terms at the start
+    gaps: Floats  # to the nearest person, in as many of the first steps as it has room for
 
 
 @inline
@@ -79,7 +80,7 @@ def _blend(before: Twist, after: Twist, share: float) -> Twist:
 
 @inline
 def _advance(
-    now: Situation, state: State, twist: Twist, step: int, duration: float
+    now: Situation, state: State, twist: Twist, step: int, duration: float, gaps: Floats
 ) -> tuple[State, float, float]:
     """The state after reaching `twist`, the least gap to a wall on the way, and the cost."""
     scene, prices, limits, before = now.scene, now.prices, now.scene.limits, state.twist
@@ -95,7 +96,9 @@ def _advance(
         least = min(gap, obstacle_gap(scene.obstacles, x - 0.5 * dx, y - 0.5 * dy, cos, sin))
     way = way_from(scene.guide, x, y)
 
-    robot = stance(scene, state, cos, sin, speed)
+    robot = stance(scene, state, cos, sin, speed * cos, speed * sin)
+    if step < len(gaps):
+        gaps[step] = least_gap(scene.people, step, duration, scene.hull, robot)
     bearing = np.float32(math.cos(now.bearing)), np.float32(math.sin(now.bearing))
     # Trouble at the horizon must cost nothing, or it would pay to dawdle and keep it there.
     imminence = 1.0 - now.times[step + 1] / now.times[-1]
@@ -153,7 +156,7 @@ def roll_out(
         if step == 0:
             command = _blend(state.twist, twist, now.period / end)
         before = state
-        state, gap, price = _advance(now, state, twist, step, end - time)
+        state, gap, price = _advance(now, state, twist, step, end - time, trace.gaps)
         trace.points[step + 1, 0], trace.points[step + 1, 1] = state.x, state.y
 
         # Passing a toll gains no more than the metres driven, or the bound would not hold.

@@ -1,6 +1,7 @@
 """Find the cheapest intention: try fresh ones at random, then vary the best."""
 
 import math
+from typing import NamedTuple
 
 from social_force_nav.core.geometry import clamp
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel
@@ -10,10 +11,17 @@ from social_force_nav.core.unicycle import Limits, Twist
 
 DRAWS_PER_INTENTION = 8
 FASTEST = 1.3  # times the top speed: asking for more keeps the speed up through turns
-VARIED_SHARE = 0.35
+VARIED_SHARE = 0.45
 # Head starts (s) that keep the motion steady: for following the route, and for the last choice.
-ROUTE_BONUS, LOYALTY_BONUS = 0.1, 0.07
+ROUTE_BONUS, LOYALTY_BONUS = 0.1, 0.12
 OVER = Leg(math.nan, 0.0, 0.0, math.nan)
+
+
+class Choice(NamedTuple):
+    intention: Intention
+    command: Twist
+    gap: float  # the least to anybody, in the steps that the trace has gaps for
+    gap_if_halted: float
 
 
 @inline
@@ -71,16 +79,24 @@ def _candidate(
     return Intention(first, _varied_leg(best.second, other, route, limits))
 
 
+@inline
+def _least(gaps: Floats) -> float:
+    least = math.inf
+    for gap in gaps:
+        least = min(least, gap)
+    return least
+
+
 @kernel
-def best_intention(
-    now: Situation, previous: Intention, draws: Floats2D, trace: Trace
-) -> tuple[Intention, Twist]:
-    """The best intention and its first command. Each row of `draws` makes one candidate.
+def best_intention(now: Situation, previous: Intention, draws: Floats2D, trace: Trace) -> Choice:
+    """Each row of `draws` makes one candidate.
 
     With no rows, the robot simply follows the control law.
     """
     start = first_state(now)
     route = math.atan2(start.way.y, start.way.x)
+    halt = Intention(Leg(now.scene.origin.yaw, 0.0, math.inf, math.nan), OVER)
+    sketch = Trace(trace.points, trace.forces, trace.gaps[:0])
     best, least = Intention(OVER, OVER), math.inf
     for index in range(-3 if len(draws) else 0, len(draws)):
         if index == -3:
@@ -88,15 +104,17 @@ def best_intention(
         elif index == -2:
             intention, bonus = Intention(OVER, OVER), ROUTE_BONUS
         elif index == -1:
-            intention, bonus = (
-                Intention(Leg(now.scene.origin.yaw, 0.0, math.inf, math.nan), OVER),
-                0.0,
-            )
+            intention, bonus = halt, 0.0
         else:
             intention, bonus = _candidate(now, best, draws, index, route), 0.0
-        cost = roll_out(now, start, intention, least + bonus, trace)[0] - bonus
+        cost = roll_out(now, start, intention, least + bonus, sketch)[0] - bonus
         if cost < least:
             best, least = intention, cost
-    trace.points[:] = math.nan
+
+    trace.gaps[:] = math.inf
+    roll_out(now, start, halt, math.inf, trace)
+    gap_if_halted = _least(trace.gaps)
+    trace.points[:], trace.gaps[:] = math.nan, math.inf
     trace.points[0, 0], trace.points[0, 1] = start.x, start.y
-    return best, roll_out(now, start, best, math.inf, trace)[1]
+    command = roll_out(now, start, best, math.inf, trace)[1]
+    return Choice(best, command, _least(trace.gaps), gap_if_halted)

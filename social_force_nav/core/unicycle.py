@@ -11,6 +11,9 @@ class Twist(NamedTuple):
     angular: float
 
 
+AT_REST = Twist(0.0, 0.0)
+
+
 class Limits(NamedTuple):
     speed: float
     reverse_speed: float

@@ -5,9 +5,8 @@ from collections import deque
 from typing import NamedTuple
 
 from social_force_nav.core.geometry import Pose, drive
-from social_force_nav.core.unicycle import Limits, Twist, reachable
+from social_force_nav.core.unicycle import AT_REST, Limits, Twist, reachable
 
-AT_REST = Twist(0.0, 0.0)
 INSTANT = 1e-6  # s
 
 

@@ -17,20 +17,24 @@ from social_force_nav.planning.corners import corner_speed
 from social_force_nav.planning.goal import Goal, PathGoal
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
-from social_force_nav.planning.pilot import Circumstances, Pilot
-from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, TRUSTING_BELOW, Progress
+from social_force_nav.planning.pilot import Circumstances, Decision, Pilot
+from social_force_nav.planning.prices import Mood
+from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, Progress
 from social_force_nav.planning.router import Errand, Route, Router
 from social_force_nav.planning.senses import Senses
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.sweep import FARTHEST, Sweep
 from social_force_nav.planning.tolls import Berths, Hindrances
+from social_force_nav.planning.trust import Trust
 from social_force_nav.planning.vicinity import Vicinity
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.world.world import World
 
 STILL = 0.02  # m/s and rad/s
 LEAP = 3.0  # m in one cycle: the robot was carried or has been localised anew
-THRONG_STOP = 0.8  # s in which it must be able to stop, with people close all round
+# Where it counts on people to make way, it drives no faster (m/s), and can stop in this time (s).
+TRUSTING_SPEED, TRUSTING_STOP = 0.7, 1.3
+CORRIDOR_WITHIN = 2.2  # m from a wall, where there is little room to go round people
 SNAG_TIME = 6.0  # s stuck among walls alone, after which it looks for another way
 
 
@@ -39,6 +43,7 @@ class Wish(NamedTuple):
     status: Status
     reason: str
     plan: Plan | None = None
+    is_dodge: bool = False  # to stop for people would be to be walked into
 
 
 class Navigator:
@@ -67,11 +72,6 @@ class Navigator:
         """Those who are near enough to matter."""
         return self._company.people
 
-    @property
-    def is_wary(self) -> bool:
-        """It does not count on people to walk round it."""
-        return self._progress.respect > TRUSTING_BELOW
-
     def set_world(self, world: World) -> None:
         self.world = world
         self._router.set_world(world)
@@ -85,14 +85,16 @@ class Navigator:
         self.goal, self._is_in_place, self._has_arrived = goal, False, False
         self._router.outdate()
         if not is_same:
-            self._router.reset()
-            self._pilot.reset()
-            self._progress = Progress()
-            self._snags = np.empty((0, 2))
+            self._start_afresh()
+            is_placed = math.isfinite(self._last_place[0])
+            self.remaining = math.dist(self._last_place, goal.point) if goal and is_placed else 0.0
 
     def forget(self) -> None:
         """Drop all that was learnt, as after a jump in time or place."""
-        self._clutter, self._company = Clutter(), Company()
+        self._clutter, self._company, self._trust = Clutter(), Company(), Trust(self._period)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
         self._progress, self._snags = Progress(), np.empty((0, 2))
         self._pilot.reset()
         self._router.reset()
@@ -145,34 +147,44 @@ class Navigator:
         self._progress.update(time, route.points, limits.speed)
         stuck_for = self._progress.stuck_for
 
+        mood = self._mood(pose)
         points = np.vstack([self._clutter.points, senses.given_points])
         circumstances = Circumstances(
             start=start,
             lead=start.stamp - time,
             limits=limits,
-            caution=self._caution(pose, senses.sweeps, limits, start.stamp - time),
+            caution=self._caution(pose, senses.sweeps, limits, start.stamp - time, mood),
             world=self.world,
             route=route,
             obstacles=self._vicinity.obstacles(pose, points),
-            respect=self._progress.respect,
+            mood=mood,
         )
-        twist, plan = self._pilot.choose(circumstances, self._company, settings)
+        decision = self._pilot.choose(circumstances, self._company, settings)
+        self._trust.update(decision.is_cornered)
 
         can_stop_within = start.twist.linear**2 / (2 * limits.deceleration) < 0.25 * goal.tolerance
         is_at_aim = math.dist(pose[:2], route.guide[:2]) <= route.guide.tolerance
         if (
             is_within
             and can_stop_within
-            and (is_at_aim or stuck_for > POLITE_WAIT or abs(twist.linear) < STILL)
+            and (is_at_aim or stuck_for > POLITE_WAIT or abs(decision.twist.linear) < STILL)
         ):
             self._is_in_place = True
             return self._settle(goal, start, limits, settings)
-        return self._account_for(twist, plan, route, pose, stuck_for, settings)
+        return self._account_for(decision, route, pose, stuck_for, settings)
 
-    def _caution(self, pose: Pose, sweeps: list[Sweep], limits: Limits, latency: float) -> float:
+    def _mood(self, pose: Pose) -> Mood:
+        company, progress = self._company, self._progress
+        by_walls = bool(self.world.clearance(pose[:2])[0] < CORRIDOR_WITHIN)
+        wariness = self._trust.wariness(progress.held_up, by_walls * company.crowding)
+        return Mood(company.crowding, company.fickleness, progress.respect, wariness, by_walls)
+
+    def _caution(
+        self, pose: Pose, sweeps: list[Sweep], limits: Limits, latency: float, mood: Mood
+    ) -> float:
         """The speed from which it could stop for someone who cuts in or steps out."""
-        is_thronged = np.count_nonzero(self._outline.gaps_to(self.people.positions, pose) < 1.2) > 2
-        speed = THRONG_STOP * limits.deceleration if is_thronged else limits.speed
+        speed = min(TRUSTING_SPEED, TRUSTING_STOP * limits.deceleration, limits.speed)
+        speed += mood.wariness * (limits.speed - speed)
         if not sweeps:
             return speed
         edges = np.vstack([sweep.edges for sweep in sweeps])
@@ -197,14 +209,14 @@ class Navigator:
 
     def _account_for(
         self,
-        twist: Twist,
-        plan: Plan,
+        decision: Decision,
         route: Route,
         pose: Pose,
         stuck_for: float,
         settings: PlannerSettings,
     ) -> Wish | Halt:
         """Say what the robot is doing and, if it has been stuck for long, do something about it."""
+        twist, plan, _, is_dodge = decision
         gaps = self._outline.gaps_to(self._company.people.positions, pose)
         has_company = bool((gaps < 2.5).any())
         is_leaving = math.dist(plan.trajectory[-1], pose[:2]) > 2 * HEADWAY
@@ -217,9 +229,9 @@ class Navigator:
                 )
             self._note_snag(route.points)
         if abs(twist.linear) > STILL or (abs(twist.angular) > 10 * STILL and not has_company):
-            return Wish(twist, Status.MOVING, "on the way to the goal", plan)
+            return Wish(twist, Status.MOVING, "on the way to the goal", plan, is_dodge)
         reason = "waiting for people to make way" if has_company else "the way ahead is blocked"
-        return Wish(twist, Status.WAITING, reason, plan)
+        return Wish(twist, Status.WAITING, reason, plan, is_dodge)
 
     def _note_snag(self, route: NDArray[np.float64]) -> None:
         """Routes will avoid the place just ahead, as they do a person who stands there."""

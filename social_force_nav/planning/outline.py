@@ -10,6 +10,9 @@ from social_force_nav.datatypes.robot import Robot
 from social_force_nav.perception.poses import ORIGIN
 
 DISC_ACCURACY = 0.02  # m by which the discs may miss the outline
+# Times the overhang. A long body keeps its front this much farther from walls, since it must swing
+# its tail towards them to turn away.
+TAIL_ROOM = 0.12
 
 
 class Outline:
@@ -49,7 +52,8 @@ class Outline:
         while covers.size:
             chosen.append(np.argmax(covers.sum(axis=1) + 1e-3 * radii))
             covers = covers[:, ~covers[chosen[-1]]]
-        return np.column_stack([centres[chosen], radii[chosen] + DISC_ACCURACY / 2])
+        tail_room = TAIL_ROOM * self.overhang * (centres[chosen, 0] >= 0)
+        return np.column_stack([centres[chosen], radii[chosen] + DISC_ACCURACY / 2 + tail_room])
 
 
 def _rim(body: Body, spacing: float) -> NDArray[np.float64]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.encounters import LANES, Forecast, fill_forecast
+from social_force_nav.core.forecast import LANES, Forecast, fill_forecast
 from social_force_nav.core.law import Scene
 from social_force_nav.core.rollouts import Intention, Situation, Trace
 from social_force_nav.core.search import DRAWS_PER_INTENTION, OVER, best_intention
@@ -16,19 +16,22 @@ from social_force_nav.datatypes.command import Plan
 from social_force_nav.planning.company import MOST_BONDS, MOST_PEOPLE, Company
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
-from social_force_nav.planning.prices import driving_prices, manners
+from social_force_nav.planning.prices import DRIVING, Mood, manners
 from social_force_nav.planning.router import Route
 from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.planning.sides import LEFT, RIGHT, side_to_keep
 from social_force_nav.world.world import World
 
-# With no alternatives to choose from, the forces alone must do the avoiding.
-REACTIVE_GAIN = 3.0
-SEARCH_PERIOD = 0.1  # s; quicker cycles share the intentions, as each builds on the one before
-NOTICED_WITHIN = 5.0  # m from where the robot can be
+REACTIVE_WALLS = 3.0  # times their strength; with no alternatives, forces must do the avoiding
+SEARCH_PERIOD = 0.1  # s in which the intentions are tried; each cycle builds on the one before
+LONGEST_SEARCH = 2.5  # times that many, in one slow cycle
+# A plan is a dodge if someone would come within BRUSH (m) of a robot that stopped, in DODGE_TIME
+# (s), and it leaves more room than that, and at least GRAZE (m): paths are not known so exactly.
+BRUSH, DODGE_TIME, GRAZE = 0.25, 1.8, -0.05
+DODGES_ABOVE = 0.7  # wariness; people who make way are better met standing
+TRUSTING_REPULSION = 0.5  # the share that is left without wariness
 # Rollouts keep this much (m) more from walls than the safety check, so that it seldom objects.
 WALL_ALLOWANCE = 0.015
-TAIL_ROOM = 0.1  # times the overhang; hard by a wall, a long body could not turn away again
-CORRIDOR_WITHIN = 2.2  # m from a wall, where keeping to one side matters most
 BEARING_POINT = 30  # of the route, about 4.5 m along it
 
 
@@ -40,7 +43,14 @@ class Circumstances(NamedTuple):
     world: World
     route: Route
     obstacles: Obstacles
-    respect: float  # from 1 down to 0, as the robot is held up
+    mood: Mood
+
+
+class Decision(NamedTuple):
+    twist: Twist
+    plan: Plan
+    is_cornered: bool  # somebody who walked on as now would touch it
+    is_dodge: bool  # it keeps clear of everybody, where stopping would not
 
 
 class Pilot:
@@ -57,29 +67,32 @@ class Pilot:
     def reset(self) -> None:
         self._intention, self._chosen_at = Intention(OVER, OVER), 0.0
 
-    def choose(
-        self, now: Circumstances, company: Company, settings: PlannerSettings
-    ) -> tuple[Twist, Plan]:
+    def choose(self, now: Circumstances, company: Company, settings: PlannerSettings) -> Decision:
         self._lay_out(settings.horizon)
         origin, times = now.start.pose[:2], self._times
-        cast = company.cast(times + now.lead, now.world, origin, now.respect * self._is_predictive)
-        fill_forecast(cast, times, now.limits.speed, NOTICED_WITHIN, self._forecast)
+        respect = now.mood.respect * self._is_predictive
+        cast = company.cast(times + now.lead, now.world, origin, respect)
+        fill_forecast(cast, times + now.lead, now.limits.speed, self._forecast)
 
         elapsed, self._chosen_at = now.start.stamp - self._chosen_at, now.start.stamp
         previous = Intention(*(leg._replace(until=leg.until - elapsed) for leg in self._intention))
         has_choices = self._is_predictive and (len(company.people) or not now.route.guide.direct)
-        share = min(self._period / SEARCH_PERIOD, 1.0) if has_choices else 0.0
+        share = min(self._period / SEARCH_PERIOD, LONGEST_SEARCH) if has_choices else 0.0
         candidates = math.ceil(share * settings.intentions)
         draws = self._random.random((candidates, DRAWS_PER_INTENTION))
-        trace = Trace(np.empty((len(times), 2)), np.empty((3, 2)))
-        situation = self._situation(now, settings, company.is_crowd)
-        self._intention, command = best_intention(situation, previous, draws, trace)
-        return command, Plan(
+        gaps = np.empty(np.searchsorted(times, DODGE_TIME))
+        trace = Trace(np.empty((len(times), 2)), np.empty((3, 2)), gaps)
+        choice = best_intention(self._situation(now, company, settings), previous, draws, trace)
+        self._intention = choice.intention
+        plan = Plan(
             route=now.route.points,
             trajectory=trace.points[~np.isnan(trace.points[:, 0])],
             predictions=cast.paths[:, : len(company.people)] + origin,
             forces=trace.forces,
         )
+        must_dodge = now.mood.wariness > DODGES_ABOVE and choice.gap_if_halted < BRUSH
+        is_dodge = must_dodge and choice.gap > max(choice.gap_if_halted, GRAZE)
+        return Decision(choice.command, plan, choice.gap < 0, is_dodge)
 
     def _lay_out(self, horizon: float) -> None:
         if self._times[-1] != horizon:
@@ -89,9 +102,10 @@ class Pilot:
             self._forecast = Forecast(np.zeros(shape[0], np.int32), *columns)
 
     def _situation(
-        self, now: Circumstances, settings: PlannerSettings, in_a_crowd: bool
+        self, now: Circumstances, company: Company, settings: PlannerSettings
     ) -> Situation:
-        gain = 1.0 if self._is_predictive else REACTIVE_GAIN
+        gain = 1.0 if self._is_predictive else REACTIVE_WALLS
+        share = TRUSTING_REPULSION + (1 - TRUSTING_REPULSION) * now.mood.wariness
         scene = Scene(
             origin=now.start.pose,
             limits=now.limits,
@@ -99,26 +113,25 @@ class Pilot:
             guide=now.route.guide,
             obstacles=now.obstacles,
             people=self._forecast,
-            social=Repulsion(gain * settings.social_strength, settings.social_range),
+            social=Repulsion(share * settings.social_strength, settings.social_range),
             walls=Repulsion(gain * settings.wall_strength, settings.wall_range),
         )
-        by_walls = bool(now.world.clearance(now.start.pose[:2])[0] < CORRIDOR_WITHIN)
         route = now.route.points
         dx, dy = route[min(BEARING_POINT, len(route) - 1)] - route[0]
+        bearing, side = math.atan2(dy, dx), RIGHT if settings.passing_side == "right" else LEFT
+        if now.mood.by_walls:
+            width = 2 * self._outline.half_width
+            side = side_to_keep(side, company.people, now.start.pose[:2], bearing, width, now.world)
         return Situation(
             scene=scene,
             twist=now.start.twist,
             caution=now.caution,
-            bearing=math.atan2(dy, dx),
-            wall_margin=settings.safety_margin
-            + WALL_ALLOWANCE
-            + TAIL_ROOM * self._outline.overhang,
+            bearing=bearing,
+            wall_margin=settings.safety_margin + WALL_ALLOWANCE,
             period=self._period,
             times=self._times,
-            manners=manners(
-                tuple(self._times.tolist()), settings, now.respect, by_walls, in_a_crowd
-            ),
-            prices=driving_prices(),
+            manners=manners(self._times, settings, now.mood, side),
+            prices=DRIVING,
         )
 
 

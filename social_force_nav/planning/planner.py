@@ -11,8 +11,8 @@ from social_force_nav.core import (
     body,
     braking,
     distances,
-    encounters,
     fields,
+    forecast,
     guidance,
     search,
     sight,
@@ -68,9 +68,7 @@ class Planner:
         self.settings = settings
         world, random = world_or_open(world), checks.generator(seed)
         self.speed_limit: float | None = None  # m/s, below the robot's own
-        compile_kernels(
-            body, braking, distances, encounters, fields, guidance, search, sight, walls
-        )
+        compile_kernels(body, braking, distances, fields, forecast, guidance, search, sight, walls)
         predict(People([(0, 0)]), [0.0])
         outline = Outline(self._robot)
         self._senses = Senses(outline, [sources] if isinstance(sources, str) else sources)
@@ -202,9 +200,8 @@ class Planner:
         if isinstance(wish, Halt):
             return self._halt(time, wish)
         points = np.vstack([senses.given_points, *(sweep.points for sweep in senses.sweeps)])
-        hazards = Hazards(
-            navigator.world, points, navigator.people, senses.views, navigator.is_wary
-        )
+        people = navigator.people[:0] if wish.is_dodge else navigator.people
+        hazards = Hazards(navigator.world, points, people, senses.views)
         margin = self.settings.safety_margin
         twist, objection = self._safety.allow(wish.twist, start, limits, hazards, margin)
         if objection and abs(twist.linear) < STILL:

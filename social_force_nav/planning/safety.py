@@ -37,7 +37,6 @@ class Hazards(NamedTuple):
     points: NDArray[np.float64]
     people: People  # with velocities, radii and a stamp
     views: Views
-    may_dodge: bool = True  # or else people are expected to walk round a robot that stops
 
 
 class SafetyCheck:
@@ -63,7 +62,6 @@ class SafetyCheck:
             positions=people.positions + people.velocities * (start.stamp - (people.stamp or 0.0)),
             velocities=people.velocities,
             radii=people.radii,
-            may_dodge=hazards.may_dodge,
             views=hazards.views,
             rim=self._outline.rim,
         )

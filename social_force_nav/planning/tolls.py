@@ -11,6 +11,7 @@ from social_force_nav.datatypes.people import TYPICAL_RADIUS
 from social_force_nav.planning.outline import Outline
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.vicinity import as_segments
+from social_force_nav.world.lattice import WALL_SHADOW
 
 # Per metre through people who stand; the robot takes a detour of some 25 m rather than ask them.
 THROUGH_PEOPLE = 25.0
@@ -54,7 +55,9 @@ def wall_tolls(clearance: Field, berths: Berths) -> Field:
     tolls = _filled(clearance, clearance.step)
     # On a coarse lattice, nodes on the two sides of a thin wall must not both be open.
     add_tolls(
-        tolls, clearance.values, berths.walls._replace(near=max(berths.least, 0.51 * tolls.step))
+        tolls,
+        clearance.values,
+        berths.walls._replace(near=max(berths.least, WALL_SHADOW * tolls.step)),
     )
     add_tolls(tolls, clearance.values, berths.squeeze)
     return tolls

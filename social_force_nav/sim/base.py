@@ -4,9 +4,8 @@ import math
 from collections import deque
 
 from social_force_nav.core.geometry import Pose, drive
-from social_force_nav.core.unicycle import Limits, Twist, reachable
+from social_force_nav.core.unicycle import AT_REST, Limits, Twist, reachable
 
-AT_REST = Twist(0.0, 0.0)
 INSTANT = 1e-9  # s; times closer than this are the same
 
 
