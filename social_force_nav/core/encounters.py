@@ -128,18 +128,16 @@ def least_gap(people: Forecast, step: int, seconds: float, hull: Hull, robot: St
 
 
 @inline
-def squeeze(
-    people: Forecast, step: int, hull: Hull, robot: Stance, lead: float, is_hemmed_in: bool
-) -> float:
+def squeeze(people: Forecast, hull: Hull, robot: Stance, lead: float, is_hemmed_in: bool) -> float:
     """From 0 to 1: is it about to brush past someone who stands, or past anyone by a wall?"""
     total, tight = ZERO, F(0.6) if is_hemmed_in else F(0.4)
-    for j in range(people.counts[step]):
-        offset = people.x[step, j] - robot.x, people.y[step, j] - robot.y
-        velocity = people.vx[step, j], people.vy[step, j]
+    for j in range(people.counts[0]):
+        offset = people.x[0, j] - robot.x, people.y[0, j] - robot.y
+        velocity = people.vx[0, j], people.vy[0, j]
         relative = velocity[0] - robot.vx, velocity[1] - robot.vy
-        gap = _nearest_gap(hull, robot, offset, relative, F(lead))[0] - people.radius[step, j]
+        gap = _nearest_gap(hull, robot, offset, relative, F(lead))[0] - people.radius[0, j]
         matters = ONE if is_hemmed_in else ONE - _ramp(F(4.0) * _walks(velocity))
-        total += people.substance[step, j] * matters * _ramp(F(8.0) * (tight - gap))
+        total += people.substance[0, j] * matters * _ramp(F(8.0) * (tight - gap))
     return float(min(total, ONE))
 
 
@@ -157,7 +155,7 @@ def _wrong_side(
     ahead, across = dx * back_x + dy * back_y, side * (back_x * dy - back_y * dx)
     oncoming = _walks(velocity) * _ramp(F(8.0) * (back_x * way_x + back_y * way_y - F(0.8)))
     near = _ramp(ahead) * _ramp(F(4.0) - HALF * ahead)
-    misplaced = _ramp(min(F(0.8) - across, F(2.0) * (across + F(1.8))))
+    misplaced = _ramp(min(F(0.95) - across, F(2.0) * (across + F(1.8))))
     return oncoming * near * misplaced
 
 

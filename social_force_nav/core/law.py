@@ -102,12 +102,15 @@ def wanted_twist(
     is_goal_ahead = state.way.x * cos + state.way.y * sin > 0.5
     room = distance if on_route or is_goal_ahead else math.inf
     if math.isnan(leg.turn_rate):
-        wanted = steer(ahead, left, room, limits, duration)
-    else:
-        wanted = Twist(steer(leg.speed, 0.0, room, limits, duration).linear, leg.turn_rate)
+        return steer(ahead, left, room, limits, duration)
+    return Twist(steer(leg.speed, 0.0, room, limits, duration).linear, leg.turn_rate)
 
+
+@inline
+def squeezing_speed(scene: Scene, state: State) -> float:
+    """The speed limit at the start of a rollout, which is low in a tight place."""
+    limits, cos, sin = scene.limits, state.cos, state.sin
     excess = max(limits.speed - SQUEEZING_SPEED, 0.0)
-    lead = 0.2 + excess / limits.deceleration
     hurrying = stance(scene, state, cos, sin, limits.speed * cos, limits.speed * sin)
-    tightness = squeeze(scene.people, step, scene.hull, hurrying, lead, state.gap < HEMMED_IN)
-    return Twist(min(wanted.linear, limits.speed - tightness * excess), wanted.angular)
+    lead, hemmed_in = 0.2 + excess / limits.deceleration, state.gap < HEMMED_IN
+    return limits.speed - excess * squeeze(scene.people, scene.hull, hurrying, lead, hemmed_in)

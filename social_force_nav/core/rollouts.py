@@ -9,7 +9,7 @@ from social_force_nav.core.encounters import Manners, encounter_cost, least_gap
 from social_force_nav.core.geometry import length, rotate
 from social_force_nav.core.guidance import way_from
 from social_force_nav.core.jit import Floats, Floats2D, inline, subroutine
-from social_force_nav.core.law import Leg, Scene, State, stance, wanted_twist
+from social_force_nav.core.law import Leg, Scene, State, squeezing_speed, stance, wanted_twist
 from social_force_nav.core.steering import obstacle_gap
 from social_force_nav.core.unicycle import Limits, Twist, reachable
 
@@ -145,13 +145,15 @@ def roll_out(
     # A robot that starts too close to a wall may stay as close, so that it can leave.
     margin = min(now.wall_margin, state.gap - 0.004)
     half_width = now.scene.hull.half_width + now.scene.hull.rounding
+    # The same for all intentions, or the robot would weave to escape it.
+    caution = min(now.caution, squeezing_speed(now.scene, state))
     cost, command, to_go = 0.0, state.twist, state.way.cost
     least_total, least_time = 0.0, to_go / limits.speed
     for step in range(len(now.times) - 1):
         time, end = now.times[step], now.times[step + 1]
         leg = _leg_at(intention, time + 0.5 * now.period, CRUISE * limits.speed)
         wanted = wanted_twist(now.scene, state, leg, step, end - time, trace.forces)
-        wanted = Twist(min(wanted.linear, now.caution + CAUTION_FADE * time), wanted.angular)
+        wanted = Twist(min(wanted.linear, caution + CAUTION_FADE * time), wanted.angular)
         twist = reachable(state.twist, wanted, limits, end - time)
         if step == 0:
             command = _blend(state.twist, twist, now.period / end)

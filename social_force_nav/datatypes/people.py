@@ -1,5 +1,7 @@
 """People at one moment."""
 
+import copy
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,6 +9,7 @@ from social_force_nav.datatypes import checks
 
 UNKNOWN = -1
 TYPICAL_RADIUS = 0.25  # m; for those whose source gives none
+_COLUMNS = ("positions", "velocities", "radii", "headings", "ids", "groups")
 
 
 class People:
@@ -40,15 +43,14 @@ class People:
         return len(self.positions)
 
     def __getitem__(self, rows: slice | NDArray[np.bool_] | NDArray[np.integer]) -> "People":
-        return People(
-            self.positions[rows],
-            velocities=self.velocities[rows],
-            radii=self.radii[rows],
-            ids=self.ids[rows],
-            headings=self.headings[rows],
-            groups=self.groups[rows],
-            stamp=self.stamp,
-        )
+        some = copy.copy(self)  # already checked, which takes longer than choosing
+        for name in _COLUMNS:
+            setattr(some, name, np.array(getattr(self, name)[rows], order="C"))
+        return some
+
+    def checked(self) -> "People":
+        """A copy that is checked anew, since the arrays can be written to."""
+        return People(**{name: getattr(self, name) for name in _COLUMNS}, stamp=self.stamp)
 
     def __repr__(self) -> str:
         return f"<{len(self)} People, stamp {self.stamp}>"

@@ -1,5 +1,7 @@
 """The people round the robot: who matters, how predictable each is, and who belongs together."""
 
+import copy
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +11,7 @@ from social_force_nav.perception.prediction import predict
 from social_force_nav.planning.habits import Habits
 from social_force_nav.world.world import World
 
-MOST_PEOPLE, MOST_BONDS = 48, 16
+MOST_PEOPLE, MOST_BONDS = 32, 8
 CROWD_SIZE, CROWD_WITHIN = 8, 4.6  # so many people within so many metres are a crowd
 STANDING_TIME = 0.8  # s after which routes go round them
 # People belong together within these distances (m): when they move alike, or share a group.
@@ -58,7 +60,8 @@ class Company:
         people, (one, other) = self.people, self._bonds.T
         onward, blur, drift = self._habits.outlook(people)
         # Falling in with companions is right on average, but hides the one who leaves the group.
-        walkers = People(people.positions, velocities=onward)
+        walkers = copy.copy(people)
+        walkers.velocities = onward
         paths = predict(walkers, times, world=world, companions=False) - origin
         bond = respect * BOND_SUBSTANCE / (1.0 + (self.crowding / BONDED_BELOW) ** 4)
         spans = np.hypot(*(people.positions[one] - people.positions[other]).T)

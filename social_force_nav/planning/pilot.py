@@ -16,7 +16,7 @@ from social_force_nav.datatypes.command import Plan
 from social_force_nav.planning.company import MOST_BONDS, MOST_PEOPLE, Company
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
-from social_force_nav.planning.prices import DRIVING, Mood, manners
+from social_force_nav.planning.prices import DRIVING, Mood, Tariff
 from social_force_nav.planning.router import Route
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.sides import LEFT, RIGHT, side_to_keep
@@ -97,6 +97,7 @@ class Pilot:
     def _lay_out(self, horizon: float) -> None:
         if self._times[-1] != horizon:
             self._times = _step_times(horizon, self._period)
+            self._tariff = Tariff(self._times)
             shape = (len(self._times) - 1, MOST_PEOPLE + MOST_BONDS + LANES)
             columns = np.ones((len(Forecast._fields) - 1, *shape), np.float32)
             self._forecast = Forecast(np.zeros(shape[0], np.int32), *columns)
@@ -119,7 +120,7 @@ class Pilot:
         route = now.route.points
         dx, dy = route[min(BEARING_POINT, len(route) - 1)] - route[0]
         bearing, side = math.atan2(dy, dx), RIGHT if settings.passing_side == "right" else LEFT
-        if now.mood.by_walls:
+        if now.mood.by_walls and now.mood.crowding < 1:
             width = 2 * self._outline.half_width
             side = side_to_keep(side, company.people, now.start.pose[:2], bearing, width, now.world)
         return Situation(
@@ -130,7 +131,7 @@ class Pilot:
             wall_margin=settings.safety_margin + WALL_ALLOWANCE,
             period=self._period,
             times=self._times,
-            manners=manners(self._times, settings, now.mood, side),
+            manners=self._tariff.manners(now.mood, side, settings),
             prices=DRIVING,
         )
 
@@ -139,5 +140,5 @@ def _step_times(horizon: float, period: float) -> NDArray[np.float64]:
     """Short steps first, where they decide the command, and longer ones where all is uncertain."""
     times = [0.0]
     while times[-1] + 0.3 < horizon:
-        times.append(times[-1] + max(period, min(0.15 + 0.17 * times[-1], 0.45)))
+        times.append(times[-1] + max(period, min(0.15 + 0.17 * times[-1], 0.6)))
     return np.array([*(time for time in times if time < horizon - 0.05), horizon])

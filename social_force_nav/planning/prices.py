@@ -16,17 +16,17 @@ DRIVING = Prices(
 # In seconds of delay for each second, with the time (s) over which each fades.
 # Contact costs in full while it is too near to be avoided later, and little beyond.
 CONTACT, UNAVOIDABLE = 230.0, 1.4
-FAR_CONTACT, FAR_CONTACT_FADE = 5.0, 5.5
+FAR_CONTACT, FAR_FADE = 5.0, 5.8
 BLAME, BLAME_FADE = 10.0, 0.6
 INTRUSION, INTRUSION_FADE = 16.0, 0.56
-FAR_INTRUSION, FAR_INTRUSION_FADE = 4.7, 6.0
+FAR_INTRUSION = 4.7
 EXPOSURE, EXPOSURE_FADE = 7.0, 2.3
 COUNTERFLOW = 1.0
 CROWDING = 1.6
-WRONG_SIDE, WRONG_SIDE_BY_WALLS = 0.4, 3.0
+WRONG_SIDE, WRONG_SIDE_BY_WALLS = 0.4, 5.0
 MOST_CROWDING = 1.75  # exposure costs more the less room there is to escape into, up to this
 ROOMY_BELOW = 0.45  # crowding, above which comfort cannot be helped
-IA = 0.7
+FICKLE_INTRUSION = 0.7  # the power of fickleness by which intrusion costs more
 
 
 class Mood(NamedTuple):
@@ -39,30 +39,36 @@ class Mood(NamedTuple):
     by_walls: bool
 
 
-def manners(
-    times: NDArray[np.float64], settings: PlannerSettings, mood: Mood, side: int
-) -> Manners:
-    times = times.astype(np.float32)
+class Tariff:
+    """The prices of meeting people, at each of these times ahead."""
 
-    def fading(price: float, span: float) -> NDArray[np.float32]:
-        return price * np.exp(times / -span, dtype=np.float32)
+    def __init__(self, step_times: NDArray[np.float64]) -> None:
+        times = step_times.astype(np.float32)
 
-    crowding, fickleness, respect, wariness, by_walls = mood
-    contact = CONTACT / (1 + (times / UNAVOIDABLE) ** 4) + fading(FAR_CONTACT, FAR_CONTACT_FADE)
-    intrusion = fading(INTRUSION, INTRUSION_FADE) + fading(FAR_INTRUSION, FAR_INTRUSION_FADE)
-    exposure = wariness * fickleness * min(crowding, MOST_CROWDING) * EXPOSURE
-    # Nothing at the horizon, or it would pay to dawdle and keep a meeting there.
-    imminence = np.minimum(2 - 2 * times / times[-1], 1)
-    tact = settings.courtesy * min(respect, wariness) * imminence
-    roominess = 1 / (1 + (crowding / ROOMY_BELOW) ** 4)
-    return Manners(
-        contact=wariness * contact,
-        blame=fading(BLAME, BLAME_FADE),
-        intrusion=settings.courtesy * wariness * fickleness**IA * intrusion,
-        exposure=fading(exposure, EXPOSURE_FADE),
-        counterflow=COUNTERFLOW * (1 - wariness) * imminence,
-        crowding=CROWDING * roominess * tact,
-        comfort=np.float32(settings.comfort_distance),
-        wrong_side=(WRONG_SIDE_BY_WALLS if by_walls else WRONG_SIDE * roominess) * tact,
-        side=np.float32(side),
-    )
+        def fading(price: float, span: float) -> NDArray[np.float32]:
+            return price * np.exp(times / -span, dtype=np.float32)
+
+        unavoidable = CONTACT / (1 + (times / UNAVOIDABLE) ** 4)
+        self._contact = unavoidable + fading(FAR_CONTACT, FAR_FADE)
+        self._blame = fading(BLAME, BLAME_FADE)
+        self._intrusion = fading(INTRUSION, INTRUSION_FADE) + fading(FAR_INTRUSION, FAR_FADE)
+        self._exposure = fading(EXPOSURE, EXPOSURE_FADE)
+        # Nothing at the horizon, or it would pay to dawdle and keep a meeting there.
+        self._imminence = np.minimum(2 - 2 * times / times[-1], 1)
+
+    def manners(self, mood: Mood, side: int, settings: PlannerSettings) -> Manners:
+        crowding, fickleness, respect, wariness, by_walls = mood
+        tact = settings.courtesy * min(respect, wariness)
+        roominess = 1 / (1 + (crowding / ROOMY_BELOW) ** 4)
+        wrong_side = WRONG_SIDE_BY_WALLS if by_walls else WRONG_SIDE * roominess
+        return Manners(
+            contact=wariness * self._contact,
+            blame=self._blame,
+            intrusion=settings.courtesy * wariness * fickleness**FICKLE_INTRUSION * self._intrusion,
+            exposure=wariness * fickleness * min(crowding, MOST_CROWDING) * self._exposure,
+            counterflow=(1 - wariness) * COUNTERFLOW * self._imminence,
+            crowding=tact * roominess * CROWDING * self._imminence,
+            comfort=np.float32(settings.comfort_distance),
+            wrong_side=tact * wrong_side * self._imminence,
+            side=np.float32(side),
+        )

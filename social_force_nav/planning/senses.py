@@ -81,8 +81,7 @@ class Senses:
             people = people if isinstance(people, People) else People(people)
             if self._watchdog.lag(PEOPLE, people.stamp) > OVERTAKEN:
                 return
-            # Its arrays may have been written to since it was made.
-            people = move_people(invert(self._odom_frame), people[:])
+            people = move_people(invert(self._odom_frame), people.checked())
             too_fast = abs(people.velocities) > FASTEST
             checks.require("velocities", people.velocities, ~too_fast, f"within ±{FASTEST:g}")
             self._tracker.update(self._watchdog.feed(PEOPLE, people.stamp, time), people)

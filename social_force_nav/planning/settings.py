@@ -34,7 +34,7 @@ class PlannerSettings(Settings):
     )
     horizon: float = Field(default=8.0, ge=1, le=15, description="How far ahead it plans (s)")
     intentions: int = Field(
-        default=200,
+        default=160,
         ge=16,
         le=10_000,
         description="Alternatives tried in 0.1 s, shared among the cycles in that time",
