@@ -7,7 +7,7 @@ SHARE = f"share/{NAME}"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="A social-force crowd simulator and a people-aware planner for ROS 2",
     license="Apache-2.0",
     python_requires=">=3.10",

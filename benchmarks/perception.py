@@ -12,17 +12,15 @@ import numpy as np
 from social_force_nav import LegTracker, People, Planner, predict
 from social_force_nav.core.geometry import Pose
 from social_force_nav.evaluation import prediction, tracking
-from social_force_nav.evaluation.suites.recorded import recordings_in
-from social_force_nav.formats.trajectories import read_trajectories
+from social_force_nav.evaluation.suites.recorded import read_recording, recordings_in
 from social_force_nav.perception.tracker import Tracker
 from social_force_nav.sim.laser import Laser
 from social_force_nav.sim.loop import run_episode
-from social_force_nav.sim.run import stage
 from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.staging import stage
 
 Input = TypeVar("Input")
 FORECASTERS = (prediction.constant_velocity, prediction.from_last_step, prediction.from_tracks)
-FRAME_RATES = {"biwi_eth": 15.0}
 RUNS = range(1000, 1100)
 
 
@@ -32,10 +30,7 @@ def legs(data: Path) -> None:
 
 
 def forecasts(data: Path) -> None:
-    scenes = {
-        path.stem: read_trajectories(path, frame_rate=FRAME_RATES.get(path.stem))
-        for path in recordings_in(data / "trajectories")
-    }
+    scenes = {path.stem: read_recording(path) for path in recordings_in(data / "trajectories")}
     for noise in (0.0, 0.05):
         for forecaster in FORECASTERS:
             errors = {name: prediction.score(s, forecaster, noise) for name, s in scenes.items()}

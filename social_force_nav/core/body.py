@@ -50,6 +50,14 @@ def gap_to_segment(body: Body, wall: Segment) -> float:
     return gap
 
 
+@inline
+def in_frame(segment: Segment, pose: Pose, cos: float, sin: float) -> Segment:
+    """As seen from a pose whose yaw has this cosine and sine."""
+    x0, y0 = rotate(segment.x0 - pose.x, segment.y0 - pose.y, cos, -sin)
+    x1, y1 = rotate(segment.x1 - pose.x, segment.y1 - pose.y, cos, -sin)
+    return Segment(x0, y0, x1, y1)
+
+
 @subroutine
 def gap_to_walls(body: Body, pose: Pose, walls: Walls, limit: float) -> float:
     """From the outline to the nearest wall, at most `limit`; 0 or less when they touch."""
@@ -59,10 +67,8 @@ def gap_to_walls(body: Body, pose: Pose, walls: Walls, limit: float) -> float:
         enter = box_within(walls, node, pose.x, pose.y, body.reach + gap)
         if enter:
             for index in segments_of(walls, node):
-                wall = segment_at(walls.segments, index)
-                x0, y0 = rotate(wall.x0 - pose.x, wall.y0 - pose.y, cos, -sin)
-                x1, y1 = rotate(wall.x1 - pose.x, wall.y1 - pose.y, cos, -sin)
-                gap = min(gap, gap_to_segment(body, Segment(x0, y0, x1, y1)))
+                wall = in_frame(segment_at(walls.segments, index), pose, cos, sin)
+                gap = min(gap, gap_to_segment(body, wall))
         node = next_node(walls, node, enter)
     return gap
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from social_force_nav.core.body import Body, gap_to_point, gap_to_segment
+from social_force_nav.core.body import Body, gap_to_point, gap_to_segment, in_frame
 from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, rotate
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel, subroutine
 from social_force_nav.core.sight import Views, look_at
@@ -62,12 +62,10 @@ def _rim_is_seen(body: Body, start: Pose, pose: Pose, near: Surroundings) -> boo
 
 @subroutine
 def _gap(body: Body, pose: Pose, segment: Segment) -> float:
-    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-    x0, y0 = rotate(segment.x0 - pose.x, segment.y0 - pose.y, cos, -sin)
+    seen = in_frame(segment, pose, math.cos(pose.yaw), math.sin(pose.yaw))
     if segment.x0 == segment.x1 and segment.y0 == segment.y1:
-        return gap_to_point(body, x0, y0)
-    x1, y1 = rotate(segment.x1 - pose.x, segment.y1 - pose.y, cos, -sin)
-    return gap_to_segment(body, Segment(x0, y0, x1, y1))
+        return gap_to_point(body, seen.x0, seen.y0)
+    return gap_to_segment(body, seen)
 
 
 @inline

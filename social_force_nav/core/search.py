@@ -89,10 +89,7 @@ def _least(gaps: Floats) -> float:
 
 @kernel
 def best_intention(now: Situation, previous: Intention, draws: Floats2D, trace: Trace) -> Choice:
-    """Each row of `draws` makes one candidate.
-
-    With no rows, the robot simply follows the control law.
-    """
+    """Each row of `draws` makes one candidate. With none, the robot follows the control law."""
     start = first_state(now)
     route = math.atan2(start.way.y, start.way.x)
     halt = Intention(Leg(now.scene.origin.yaw, 0.0, math.inf, math.nan), OVER)

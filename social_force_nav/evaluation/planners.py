@@ -14,7 +14,7 @@ from social_force_nav.evaluation.baselines.orca import Orca, run_holonomic_orca
 from social_force_nav.evaluation.baselines.potential_field import PotentialField
 from social_force_nav.planning.planner import Planner
 from social_force_nav.sim.loop import PlannerClass
-from social_force_nav.world.files import suggestion
+from social_force_nav.world.spelling import suggestion
 
 
 def _in_mode(mode: str, /, robot: Robot, **options: Any) -> Planner:

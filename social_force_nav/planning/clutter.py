@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.distances import find_near, find_on_walls
+from social_force_nav.core.proximity import find_near, find_on_walls
 from social_force_nav.core.sight import Views, find_seen_through
 from social_force_nav.datatypes.people import People
 from social_force_nav.world.world import World

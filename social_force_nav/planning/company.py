@@ -59,9 +59,9 @@ class Company:
         """The people's paths, and for each bond a faint figure midway between its two."""
         people, (one, other) = self.people, self._bonds.T
         onward, blur, drift = self._habits.outlook(people)
-        # Falling in with companions is right on average, but hides the one who leaves the group.
         walkers = copy.copy(people)
         walkers.velocities = onward
+        # Falling in with companions is right on average, but hides the one who leaves the group.
         paths = predict(walkers, times, world=world, companions=False) - origin
         bond = respect * BOND_SUBSTANCE / (1.0 + (self.crowding / BONDED_BELOW) ** 4)
         spans = np.hypot(*(people.positions[one] - people.positions[other]).T)

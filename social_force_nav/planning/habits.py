@@ -90,7 +90,7 @@ class Habits:
             known_for=known_for,
             standing_for=(old.standing_for + elapsed) * (abs(usual) < STANDING_SPEED),
         )
-        self._count_whims(abs(velocities - old.recent)[known_for > SETTLING_TIME], elapsed)
+        self._count_whims((velocities - old.recent)[known_for > SETTLING_TIME], elapsed)
 
     def outlook(self, people: People) -> Outlook:
         """For those last learnt from."""
@@ -120,16 +120,18 @@ class Habits:
             column[now] = known_column[then]
         return records
 
-    def _count_whims(self, changes: NDArray[np.float64], elapsed: float) -> None:
+    def _count_whims(self, changes: NDArray[np.complex128], elapsed: float) -> None:
         """A change shows against the recent velocity for about RECENT_TIME."""
         watched = self._watched + elapsed * len(changes)
-        whims = self._whims + elapsed / RECENT_TIME * float(np.interp(changes, WHIM, (0, 1)).sum())
+        whims = self._whims + elapsed / RECENT_TIME * float(
+            np.interp(abs(changes), WHIM, (0, 1)).sum()
+        )
         kept = MEMORY / max(watched, MEMORY)
         self._whims, self._watched = kept * whims, kept * watched
 
 
 def _as_complex(people: People) -> NDArray[np.complex128]:
-    return people.velocities @ (1, 1j)
+    return people.velocities.view(np.complex128).flatten()
 
 
 def _first_records(people: People) -> Records:

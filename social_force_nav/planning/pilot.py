@@ -70,6 +70,7 @@ class Pilot:
     def choose(self, now: Circumstances, company: Company, settings: PlannerSettings) -> Decision:
         self._lay_out(settings.horizon)
         origin, times = now.start.pose[:2], self._times
+        # The law alone cannot weigh whether to part two people, so it is not told of their bond.
         respect = now.mood.respect * self._is_predictive
         cast = company.cast(times + now.lead, now.world, origin, respect)
         fill_forecast(cast, times + now.lead, now.limits.speed, self._forecast)

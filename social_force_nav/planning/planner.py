@@ -14,6 +14,7 @@ from social_force_nav.core import (
     fields,
     forecast,
     guidance,
+    proximity,
     search,
     sight,
     walls,
@@ -68,7 +69,9 @@ class Planner:
         self.settings = settings
         world, random = world_or_open(world), checks.generator(seed)
         self.speed_limit: float | None = None  # m/s, below the robot's own
-        compile_kernels(body, braking, distances, fields, forecast, guidance, search, sight, walls)
+        compile_kernels(
+            body, braking, distances, fields, forecast, guidance, proximity, search, sight, walls
+        )
         predict(People([(0, 0)]), [0.0])
         outline = Outline(self._robot)
         self._senses = Senses(outline, [sources] if isinstance(sources, str) else sources)
@@ -83,6 +86,7 @@ class Planner:
 
     @robot.setter
     def robot(self, robot: Robot) -> None:
+        robot = Robot.model_validate(robot)
         if (robot.footprint, robot.radius) != (self._robot.footprint, self._robot.radius):
             raise ValueError("the robot's radius and footprint cannot change while it runs")
         self._robot = robot

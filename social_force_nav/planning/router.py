@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.distances import is_clear
 from social_force_nav.core.fields import Field
 from social_force_nav.core.geometry import Pose, Segment
 from social_force_nav.core.guidance import Guide
+from social_force_nav.core.proximity import is_clear
 from social_force_nav.datatypes.command import Status
 from social_force_nav.planning.clutter import cells_of
 from social_force_nav.planning.goal import Target

@@ -4,8 +4,8 @@ import cmath
 
 import numpy as np
 
-from social_force_nav.core.distances import is_clear
 from social_force_nav.core.geometry import Segment
+from social_force_nav.core.proximity import is_clear
 from social_force_nav.datatypes.people import People
 from social_force_nav.world.world import World
 

@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.distances import draw_distances, find_walls
+from social_force_nav.core.distances import draw_distances
 from social_force_nav.core.fields import Field
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.proximity import find_walls
 from social_force_nav.core.steering import Obstacles
 from social_force_nav.planning.outline import Outline
 from social_force_nav.world.world import World

@@ -13,7 +13,7 @@ from rclpy.parameter import Parameter
 
 from social_force_nav.datatypes.settings import Settings, bounds_of, leaves
 from social_force_nav.world.entries import validate
-from social_force_nav.world.files import suggestion
+from social_force_nav.world.spelling import suggestion
 
 Model = TypeVar("Model", bound=Settings)
 

@@ -20,9 +20,9 @@ from social_force_nav.ros.node import OK, BaseNode
 from social_force_nav.ros.parameters import Parameters, given_to
 from social_force_nav.ros.rig import WORLD_FRAME, Rig
 from social_force_nav.ros.settings import SimulatorSettings
-from social_force_nav.sim.run import stage
 from social_force_nav.sim.scenario import load_scenario
 from social_force_nav.sim.simulation import Simulation
+from social_force_nav.sim.staging import stage
 
 PEOPLE_TYPES = {
     "cloud": (CLOUD, outgoing.cloud),

@@ -19,8 +19,9 @@ from social_force_nav.sim.importers.pedsim import import_pedsim
 from social_force_nav.sim.mission import Mission
 from social_force_nav.sim.scenario_file import RecordingEntry, ScenarioFile
 from social_force_nav.world.entries import validate
-from social_force_nav.world.files import beside, blaming, canonical, suggestion
+from social_force_nav.world.files import beside, blaming
 from social_force_nav.world.map_file import map_files, read_map
+from social_force_nav.world.spelling import canonical, suggestion
 from social_force_nav.world.world import World
 from social_force_nav.world.yaml_file import parse_yaml
 

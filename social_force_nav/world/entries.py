@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from social_force_nav.world.files import canonical, shown, suggestion
+from social_force_nav.world.spelling import canonical, shown, suggestion
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -13,7 +13,8 @@ from typing import Any
 import yaml
 
 from social_force_nav.world.entries import Model, validate
-from social_force_nav.world.files import blaming, canonical, check_size
+from social_force_nav.world.files import blaming, check_size
+from social_force_nav.world.spelling import canonical
 
 MAX_MEGABYTES = 10
 MAX_DEPTH = 32

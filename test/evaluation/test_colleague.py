@@ -28,18 +28,9 @@ class Beeline:
 
 
 # The seeds take the disc, the cart and the heavy base in turn.
-@pytest.mark.parametrize(
-    ("seed", "case"), [pair for pair in enumerate(CASES) if "dense-crowd" not in pair]
-)
+@pytest.mark.parametrize(("seed", "case"), list(enumerate(CASES)))
 def test_the_planner_is_a_good_colleague(seed, case):
     assert run_trial(find_suite(case), Planner, seed).fault == ""
-
-
-def test_a_dense_crowd_does_not_freeze_the_disc():
-    """The sparse end of that case; docs/benchmarks.md has the rate over all of it."""
-    metrics = run_trial(find_suite("dense-crowd"), Planner, 10023).metrics
-    assert metrics.arrived
-    assert metrics.frozen_time < 10
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,8 @@ def test_companions_keep_together():
     people = People([(0, 0), (0, 0.7)], velocities=[(1.2, -0.1), (1.2, 0.1)])
     ends = predict(people, TIMES)[-1]
     assert 0.7 < ends[1, 1] - ends[0, 1] < 1.3  # 1.9 m at constant velocity
+    ends = predict(people, TIMES, companions=False)[-1]
+    assert ends[1, 1] - ends[0, 1] == pytest.approx(1.9)
 
 
 def test_a_walker_goes_round_a_pillar():

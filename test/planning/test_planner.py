@@ -56,6 +56,32 @@ def test_it_gives_way_to_someone_given_by_position_alone(drive):
     assert np.linalg.norm(run.places - walked, axis=1).min() > 0.75
 
 
+def test_it_drives_on_past_someone_who_would_walk_into_it_if_it_stopped():
+    planner = heading_for((9, 0), latency=0)
+    command = planner.step(0.0, (0, 0, 0), (1, 0), people=People([(0.2, -1)], velocities=(0, 1)))
+    assert command.linear > 0.95
+
+
+def test_it_brakes_for_someone_whom_it_cannot_miss():
+    planner = heading_for((9, 0), latency=0)
+    command = planner.step(0.0, (0, 0, 0), (1, 0), people=People([(1, 0)], velocities=(-1, 0)))
+    assert command.linear == pytest.approx(0.9)
+
+
+def test_a_new_goal_has_its_own_distance_before_it_has_a_route(drive):
+    run = drive(heading_for((20, 0)))
+    run.run(0.1)
+    run.planner.set_goal((0, 3))
+    assert run.planner.remaining == pytest.approx(3, abs=0.01)
+
+
+def test_a_long_robot_that_faces_back_along_a_wall_turns_round(drive):
+    cart = Robot(footprint=[(0.6, 0.35), (-0.6, 0.35), (-0.6, -0.35), (0.6, -0.35)])
+    world = World(walls=[((-20, -0.43), (20, -0.43))])
+    run = drive(heading_for((-4, 1.5), cart, world=world))
+    assert run.run(25, until="arrived").status == "arrived"
+
+
 def test_the_same_seed_gives_the_same_commands(drive):
     runs = [drive(heading_for((8, 0), seed=3)) for _ in range(2)]
     for run in runs:

@@ -57,11 +57,16 @@ def test_a_cart_may_not_swing_into_someone_who_walks_beside_it():
     assert "someone" in objection((0.3, -2), robot=CART, person=((0.2, -0.8), (0.9, 0)))
 
 
-def test_it_stops_for_someone_ahead_but_not_in_the_path_of_someone_it_could_dodge():
+def test_it_stops_for_someone_ahead_but_not_for_someone_whom_it_is_leaving():
     assert "someone" in objection((1, 0), person=((0.9, 0), (0, 0)))
     assert "someone" in objection((1, 0), person=((1.3, 0), (-1, 0)))
     assert "someone" in objection((0.98, -0.1), person=((0.8, -0.3), (-0.3, 1.35)))
-    assert not objection((1, 0), person=((0.2, -1.0), (0, 1)))
+    assert not objection((1, 0), person=((-0.1, -1.0), (0, 1)))
+
+
+def test_it_follows_at_a_distance_that_allows_for_a_sudden_stop():
+    assert "someone" in objection((1, 0), person=((0.72, 0), (1, 0)))
+    assert not objection((1, 0), person=((0.8, 0), (1, 0)))
 
 
 def test_beams_that_say_nothing_are_not_free_space_unless_they_are_few():

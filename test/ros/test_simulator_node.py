@@ -21,9 +21,9 @@ from social_force_nav.formats.messages import occupancy_from, stamp_of
 from social_force_nav.formats.people_messages import CLOUD, PEOPLE, people_from
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.graph import LATCHED
-from social_force_nav.sim.run import stage
 from social_force_nav.sim.scenario import load_scenario
 from social_force_nav.sim.simulation import Simulation
+from social_force_nav.sim.staging import stage
 
 SCENARIO = """
 version: 1

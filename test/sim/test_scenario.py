@@ -8,8 +8,8 @@ from PIL import Image
 
 from social_force_nav import Planner, run_scenario
 from social_force_nav.sim.bundled import bundled_scenarios
-from social_force_nav.sim.run import stage
 from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.staging import stage
 
 # Two rooms with no door between them, and a block in the first.
 ROOMS = (

@@ -13,9 +13,9 @@ from social_force_nav.evaluation.suites.colleague.staging import ROBOTS, Case, c
 from social_force_nav.evaluation.suites.recorded import recorded_trial, recordings_in
 from social_force_nav.evaluation.suites.trial import Trial
 from social_force_nav.sim.bundled import bundled_scenarios
-from social_force_nav.sim.run import stage
 from social_force_nav.sim.scenario import load_scenario
-from social_force_nav.world.files import suggestion
+from social_force_nav.sim.staging import stage
+from social_force_nav.world.spelling import suggestion
 
 
 @dataclass(frozen=True)

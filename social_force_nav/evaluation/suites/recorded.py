@@ -34,7 +34,7 @@ def recordings_in(folder: Path) -> list[Path]:
 
 
 def recorded_trial(path: Path, seed: int, *, noisy: bool) -> Trial:
-    recording = _read(path)
+    recording = read_recording(path)
     start, goal, moment = _draw_task(path, np.random.default_rng(seed))
     period = 0.1 if noisy else 0.25
     episode = Episode(
@@ -77,7 +77,7 @@ class Differenced:
 
 
 @cache
-def _read(path: Path) -> Trajectories:
+def read_recording(path: Path) -> Trajectories:
     # The one scene of the set that was not filmed at 25 frames/s; its file does not say so.
     return read_trajectories(path, frame_rate=15.0 if path.stem.lower() == "biwi_eth" else None)
 
@@ -86,7 +86,7 @@ def _draw_task(
     path: Path, random: np.random.Generator
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], float]:
     """The start and goal of somebody's walk, and another moment at which to repeat it."""
-    recording = _read(path)
+    recording = read_recording(path)
     firsts, lasts = recording.positions[recording.firsts], recording.positions[recording.lasts]
     appear, vanish = recording.times[recording.firsts], recording.times[recording.lasts]
     lengths = np.hypot(*(lasts - firsts).T)

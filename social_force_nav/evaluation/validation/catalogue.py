@@ -12,7 +12,7 @@ from social_force_nav.evaluation.validation import (
     rimea,
 )
 from social_force_nav.evaluation.validation.outcome import Effort, Outcome
-from social_force_nav.world.files import canonical, suggestion
+from social_force_nav.world.spelling import canonical, suggestion
 
 Check = Callable[[Effort], Outcome]
 

@@ -11,8 +11,8 @@ from social_force_nav.evaluation.validation import scenes
 from social_force_nav.evaluation.validation.experiments import Corridor, weidmann
 from social_force_nav.evaluation.validation.outcome import Effort, Outcome, Panel, Series
 from social_force_nav.evaluation.validation.scenes import polyline
-from social_force_nav.sim.run import stage
 from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.staging import stage
 from social_force_nav.world.world import World
 
 

@@ -10,7 +10,8 @@ from social_force_nav.crowd.behaviour.script import Name
 from social_force_nav.sim.importers.foreign import ADDED_ROBOT, Foreign, note_unused, stop_at
 from social_force_nav.sim.scenario_file import VERSION
 from social_force_nav.world.entries import validate
-from social_force_nav.world.files import blaming, canonical, suggestion
+from social_force_nav.world.files import blaming
+from social_force_nav.world.spelling import canonical, suggestion
 
 PARAMETERS = "ros__parameters"
 # In the order of HuNavSim's numbers, which count from 1.

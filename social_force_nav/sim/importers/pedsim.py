@@ -12,7 +12,8 @@ from social_force_nav.crowd.behaviour.script import ANYWHERE, MAX_PEOPLE
 from social_force_nav.sim.importers.foreign import ADDED_ROBOT, Foreign, note_unused, stop_at
 from social_force_nav.sim.scenario_file import VERSION
 from social_force_nav.world.entries import validate
-from social_force_nav.world.files import blaming, canonical, check_size, suggestion
+from social_force_nav.world.files import blaming, check_size
+from social_force_nav.world.spelling import canonical, suggestion
 from social_force_nav.world.yaml_file import MAX_DEPTH, MAX_MEGABYTES
 
 ADULT, CHILD, ROBOT, ELDER = range(4)

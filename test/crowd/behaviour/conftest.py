@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from social_force_nav.sim.run import stage
 from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.staging import stage
 
 
 @pytest.fixture

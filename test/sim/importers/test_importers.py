@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from social_force_nav.sim.run import stage
 from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.staging import stage
 
 PEDSIM = """<?xml version="1.0" encoding="UTF-8"?>
 <scenario>

@@ -12,12 +12,12 @@ from social_force_nav.evaluation.suites.colleague.layout import (
     Layout,
     Track,
     box,
-    chain,
     room,
     two_rooms,
     width_of,
 )
 from social_force_nav.evaluation.suites.trial import PASSED
+from social_force_nav.evaluation.validation.scenes import polyline
 from social_force_nav.sim.metrics import Metrics
 
 ARRIVED, OVERSHOT = 0.2, 0.25  # m from the goal
@@ -35,7 +35,7 @@ def narrow_door(robot: Robot, random: Generator) -> Layout:
 def dead_end(robot: Robot, random: Generator) -> Layout:
     """A pocket opens towards the robot, which starts before it or in it."""
     half, depth = robot.radius + random.uniform(0.4, 1.5), random.uniform(2, 4)
-    pocket = chain((6 - depth, half), (6, half), (6, -half), (6 - depth, -half))
+    pocket = polyline((6 - depth, half), (6, half), (6, -half), (6 - depth, -half))
     start = (random.uniform(0, 4.8), 0, random.uniform(-0.5, 0.5))
     walls = room(-2, -5, 11, 5) + pocket
     return Layout((9, random.uniform(-1, 1)), start, walls=walls, has_laser=True, time_limit=60.0)

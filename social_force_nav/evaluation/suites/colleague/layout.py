@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.evaluation.suites.trial import fault_of
+from social_force_nav.evaluation.validation.scenes import polyline
 from social_force_nav.sim.metrics import Metrics
 from social_force_nav.sim.recording import Recording
 
@@ -100,12 +100,8 @@ def box(left: float, bottom: float, right: float, top: float) -> list[Point]:
     return [(left, bottom), (right, bottom), (right, top), (left, top)]
 
 
-def chain(*corners: Point) -> list[Wall]:
-    return list(pairwise(corners))
-
-
 def room(left: float, bottom: float, right: float, top: float) -> list[Wall]:
-    return chain(*box(left, bottom, right, top), (left, bottom))
+    return polyline(*box(left, bottom, right, top), (left, bottom))
 
 
 def two_rooms(door: float) -> list[Wall]:

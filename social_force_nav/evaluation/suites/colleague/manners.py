@@ -13,7 +13,6 @@ from social_force_nav.evaluation.suites.colleague.layout import (
     Layout,
     Track,
     Walk,
-    chain,
     room,
     standing,
     two_rooms,
@@ -21,6 +20,7 @@ from social_force_nav.evaluation.suites.colleague.layout import (
     width_of,
 )
 from social_force_nav.evaluation.suites.trial import PASSED, own_fault_of
+from social_force_nav.evaluation.validation.scenes import polyline
 from social_force_nav.sim.referee import STILL
 
 SLOW = 0.7  # m/s, of a top speed of 1
@@ -210,7 +210,7 @@ def blind_corner(robot: Robot, random: Generator) -> Layout:
             "hurried round the corner" if track.speeds[: nearest + 1][-10:].min() > SLOW else PASSED
         )
 
-    walls = chain(*corners, corners[0])
+    walls = polyline(*corners, corners[0])
     return Layout((near + width / 2, 5 * side), walls=walls, has_laser=True, conduct=conduct)
 
 
@@ -224,7 +224,7 @@ def steps_out(robot: Robot, random: Generator) -> Layout:
     times = [0, stride, stride + 3, 2 * stride + 5]
     return Layout(
         (10, 0),
-        walls=chain(*corners, (12, -mouth), (-2, -mouth), corners[0]),
+        walls=polyline(*corners, (12, -mouth), (-2, -mouth), corners[0]),
         has_laser=True,
         walks=[Walk(times, [hidden, out, out, (6.35, end - side * 0.4)], -side * math.pi / 2)],
         cue=(out, robot.radius + BODY + random.uniform(0.8, 1.2)),
