@@ -13,7 +13,7 @@ F = np.float32
 SMALL = F(1e-6)
 # Repulsion comes from the nearest approach within the first (s). Taking people to be the second
 # (s) farther along their way makes the robot pass behind them rather than in front.
-ANTICIPATION, HEAD_START = F(3.5), F(0.25)
+ANTICIPATION, HEAD_START = F(3.5), F(0.35)
 # The strip of floor that a walker is about to use: half its width (m), length (s) and blur (m).
 LANE, LANE_TIME, LANE_BLUR = F(0.26), F(1.15), F(0.06)
 DILUTION = F(5.0)  # 1/m; the wider a person's position is spread, the less likely is each place

@@ -18,7 +18,7 @@ CRUISE = 1.1
 WALL_COMFORT = 0.25  # m
 # A second lost at once costs this much more, for each second sooner, than one lost at the horizon.
 # Without it, "wait and then go" would tie with "go and then wait" for ever.
-URGENCY = 0.1
+URGENCY = 0.16
 GRAZE = 0.025  # m/s; long steps steer roughly, so a slight touch far ahead is not believed
 CAUTION_FADE = 0.3  # m/s²
 

@@ -18,7 +18,7 @@ STANDING_TIME = 0.8  # s after which routes go round them
 ALIKE_WITHIN, GROUP_WITHIN = 1.7, 3.0
 ROOM_BETWEEN = 0.85  # m; nearer than this, no robot would try to pass between two
 ALIKE_SPEED = 0.3  # m/s
-BOND_SUBSTANCE = 0.1
+BOND_SUBSTANCE = 0.2
 BONDED_BELOW = 0.77  # crowding, above which the robot cannot go round every pair
 
 

@@ -14,9 +14,9 @@ STANDING_SPEED = 0.15  # m/s
 # A smaller change of velocity (m/s) is a curve, which tends to go on. A larger is a change of
 # mind, after which the new velocity holds.
 CURVE = 0.2
-TREND = 0.4  # the share of a recent curve that is expected to follow it
+TREND = 0.3  # the share of a recent curve that is expected to follow it
 # A position is uncertain by BLUR (m), and by what the person's unrest covers in UNREST_TIME (s).
-BLUR, UNREST_TIME = 0.02, 0.08
+BLUR, UNREST_TIME = 0.02, 0.16
 # That grows (m/s) by DRIFT, and by shares of their speed, their unrest, their latest curve and the
 # speed that they have lost and may take up again.
 DRIFT, SPEED_SHARE, UNREST_SHARE, CURVE_SHARE, LOST_SPEED_SHARE = 0.008, 0.009, 0.13, 0.48, 0.033
@@ -25,11 +25,11 @@ STRANGER_DRIFT, STRANGER_TIME = 0.08, 0.3
 # A whim is a sudden change of velocity: from the first (m/s), and a whole one from the second.
 WHIM = 0.35, 0.75
 SETTLING_TIME = 1.5  # s for which a new track's changes are not counted
-USUAL_WHIMS = 0.03  # for each person and second
+USUAL_WHIMS = 0.033  # for each person and second
 # What is assumed of a place weighs as much as the first, and what is seen there at most as much
 # as the second (seconds of watching one person).
 PRESUMPTION, MEMORY = 30.0, 300.0
-MOST_FICKLENESS = 2.0
+MOST_FICKLENESS = 2.5
 
 
 class Outlook(NamedTuple):
@@ -123,9 +123,8 @@ class Habits:
     def _count_whims(self, changes: NDArray[np.complex128], elapsed: float) -> None:
         """A change shows against the recent velocity for about RECENT_TIME."""
         watched = self._watched + elapsed * len(changes)
-        whims = self._whims + elapsed / RECENT_TIME * float(
-            np.interp(abs(changes), WHIM, (0, 1)).sum()
-        )
+        showing = float(np.interp(abs(changes), WHIM, (0, 1)).sum())
+        whims = self._whims + showing * elapsed / RECENT_TIME
         kept = MEMORY / max(watched, MEMORY)
         self._whims, self._watched = kept * whims, kept * watched
 

@@ -61,14 +61,14 @@ class Pilot:
         self._period = period
         self._is_predictive = is_predictive
         self._random = random
-        self._times = np.zeros(1)
+        self._laid_out_for: tuple[float, Limits] | None = None
         self.reset()
 
     def reset(self) -> None:
         self._intention, self._chosen_at = Intention(OVER, OVER), 0.0
 
     def choose(self, now: Circumstances, company: Company, settings: PlannerSettings) -> Decision:
-        self._lay_out(settings.horizon)
+        self._lay_out(settings.horizon, now.limits)
         origin, times = now.start.pose[:2], self._times
         # The law alone cannot weigh whether to part two people, so it is not told of their bond.
         respect = now.mood.respect * self._is_predictive
@@ -95,10 +95,11 @@ class Pilot:
         is_dodge = must_dodge and choice.gap > max(choice.gap_if_halted, GRAZE)
         return Decision(choice.command, plan, choice.gap < 0, is_dodge)
 
-    def _lay_out(self, horizon: float) -> None:
-        if self._times[-1] != horizon:
+    def _lay_out(self, horizon: float, limits: Limits) -> None:
+        if self._laid_out_for != (horizon, limits):
+            self._laid_out_for = horizon, limits
             self._times = _step_times(horizon, self._period)
-            self._tariff = Tariff(self._times)
+            self._tariff = Tariff(self._times, limits)
             shape = (len(self._times) - 1, MOST_PEOPLE + MOST_BONDS + LANES)
             columns = np.ones((len(Forecast._fields) - 1, *shape), np.float32)
             self._forecast = Forecast(np.zeros(shape[0], np.int32), *columns)
@@ -141,5 +142,5 @@ def _step_times(horizon: float, period: float) -> NDArray[np.float64]:
     """Short steps first, where they decide the command, and longer ones where all is uncertain."""
     times = [0.0]
     while times[-1] + 0.3 < horizon:
-        times.append(times[-1] + max(period, min(0.15 + 0.17 * times[-1], 0.6)))
+        times.append(times[-1] + max(period, min(0.15 + 0.17 * times[-1], 0.8)))
     return np.array([*(time for time in times if time < horizon - 0.05), horizon])

@@ -6,27 +6,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.encounters import Manners
+from social_force_nav.core.geometry import clamp
 from social_force_nav.core.rollouts import Prices
+from social_force_nav.core.unicycle import Limits
 from social_force_nav.planning.settings import PlannerSettings
 
 DRIVING = Prices(
-    crash=600.0, wall_closeness=1.0, turning=0.035, effort=0.08, detour=0.15, lost=10.0
+    crash=600.0, wall_closeness=1.0, turning=0.035, effort=0.08, detour=0.45, lost=10.0
 )
 
 # In seconds of delay for each second, with the time (s) over which each fades.
 # Contact costs in full while it is too near to be avoided later, and little beyond.
-CONTACT, UNAVOIDABLE = 230.0, 1.4
-FAR_CONTACT, FAR_FADE = 5.0, 5.8
-BLAME, BLAME_FADE = 10.0, 0.6
-INTRUSION, INTRUSION_FADE = 16.0, 0.56
-FAR_INTRUSION = 4.7
-EXPOSURE, EXPOSURE_FADE = 7.0, 2.3
-COUNTERFLOW = 1.0
-CROWDING = 1.6
-WRONG_SIDE, WRONG_SIDE_BY_WALLS = 0.4, 5.0
+CONTACT = 280.0
+FAR_CONTACT, FAR_FADE = 2.0, 7.5
+BLAME, BLAME_FADE = 12.0, 0.6
+INTRUSION, INTRUSION_FADE = 38.0, 0.56
+FAR_INTRUSION = 7.2
+EXPOSURE, EXPOSURE_FADE = 13.0, 2.3
+COUNTERFLOW = 1.5
+CROWDING = 2.4
+WRONG_SIDE, WRONG_SIDE_BY_WALLS = 0.6, 7.0
 MOST_CROWDING = 1.75  # exposure costs more the less room there is to escape into, up to this
 ROOMY_BELOW = 0.45  # crowding, above which comfort cannot be helped
-FICKLE_INTRUSION = 0.7  # the power of fickleness by which intrusion costs more
 
 
 class Mood(NamedTuple):
@@ -39,16 +40,21 @@ class Mood(NamedTuple):
     by_walls: bool
 
 
+def _time_to_evade(limits: Limits) -> float:
+    """Roughly, to change speed and turn a right angle (s)."""
+    return clamp(0.5 * limits.speed / limits.acceleration + 1.6 / limits.turn_rate, 1.0, 2.0)
+
+
 class Tariff:
     """The prices of meeting people, at each of these times ahead."""
 
-    def __init__(self, step_times: NDArray[np.float64]) -> None:
+    def __init__(self, step_times: NDArray[np.float64], limits: Limits) -> None:
         times = step_times.astype(np.float32)
 
         def fading(price: float, span: float) -> NDArray[np.float32]:
             return price * np.exp(times / -span, dtype=np.float32)
 
-        unavoidable = CONTACT / (1 + (times / UNAVOIDABLE) ** 4)
+        unavoidable = CONTACT / (1 + (times / _time_to_evade(limits)) ** 4)
         self._contact = unavoidable + fading(FAR_CONTACT, FAR_FADE)
         self._blame = fading(BLAME, BLAME_FADE)
         self._intrusion = fading(INTRUSION, INTRUSION_FADE) + fading(FAR_INTRUSION, FAR_FADE)
@@ -64,7 +70,7 @@ class Tariff:
         return Manners(
             contact=wariness * self._contact,
             blame=self._blame,
-            intrusion=settings.courtesy * wariness * fickleness**FICKLE_INTRUSION * self._intrusion,
+            intrusion=settings.courtesy * wariness * fickleness * self._intrusion,
             exposure=wariness * fickleness * min(crowding, MOST_CROWDING) * self._exposure,
             counterflow=(1 - wariness) * COUNTERFLOW * self._imminence,
             crowding=tact * roominess * CROWDING * self._imminence,

@@ -21,7 +21,7 @@ class PlannerSettings(Settings):
         description="Scales the delay that the robot accepts to stay out of people's way",
     )
     social_strength: float = Field(
-        default=5.0, ge=0, le=50, description="Repulsion from a person at contact (m/s²)"
+        default=4.5, ge=0, le=50, description="Repulsion from a person at contact (m/s²)"
     )
     social_range: float = Field(
         default=0.3, ge=0.05, le=1, description="Distance over which that falls to 1/e (m)"
@@ -32,7 +32,7 @@ class PlannerSettings(Settings):
     wall_range: float = Field(
         default=0.2, ge=0.05, le=1, description="Distance over which that falls to 1/e (m)"
     )
-    horizon: float = Field(default=8.0, ge=1, le=15, description="How far ahead it plans (s)")
+    horizon: float = Field(default=10.0, ge=1, le=15, description="How far ahead it plans (s)")
     intentions: int = Field(
         default=160,
         ge=16,
