@@ -12,6 +12,7 @@ from social_force_nav.core.walls import segment_at
 
 CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
 _STRIDE = 0.03  # m that any part of the body moves between two checks
+_INSTANT = 0.01  # s
 # People get more room (m) than walls, and more (m/s) the farther ahead they are foreseen.
 _LEAST_ALLOWANCE, _MOST_ALLOWANCE, _WAYWARDNESS = 0.06, 0.13, 0.25
 _HALTING_TIME, _HALTED_ALLOWANCE = 0.15, 0.03  # s in which they may stop, and m from them then
@@ -20,7 +21,8 @@ _HALTING_TIME, _HALTED_ALLOWANCE = 0.15, 0.03  # s in which they may stop, and m
 class Surroundings(NamedTuple):
     segments: Floats2D  # walls, and points as segments of no length
     margin: float  # the gap to keep
-    positions: Floats2D  # of people
+    positions: Floats2D  # of people, when the command takes effect
+    lead: float  # s for which they are taken to have walked on by then
     velocities: Floats2D
     radii: Floats
     views: Views
@@ -111,6 +113,11 @@ def check_stop(
         x, y = start.x + lead * math.cos(start.yaw), start.y + lead * math.sin(start.yaw)
         if not look_at(near.views, x, y)[0]:
             return UNWATCHED
+
+    # Someone who is all but touching the body may have stopped just where they were seen.
+    nudged = drive(start, command.linear, command.angular, _INSTANT)
+    if not _spares_people(body, start, nudged, -near.lead, near):
+        return PERSON
 
     # Braking keeps to the command's arc, so the whole manoeuvre is that arc driven for longer.
     time_to_rest = _time_to_rest(command, limits)

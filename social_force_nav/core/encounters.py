@@ -38,7 +38,7 @@ class Manners(NamedTuple):
     intrusion: Singles  # for each step: for standing where someone is about to walk
     exposure: Singles  # for each step: for facing someone so near that they could cut in
     counterflow: Singles  # for each step: for being in a stream of people who come the other way
-    crowding: Singles  # for each step: for being within the comfort distance
+    discomfort: Singles  # for each step: for being within the comfort distance
     comfort: np.float32
     wrong_side: Singles  # for each step
     side: np.float32  # 1 keeps right, -1 keeps left
@@ -179,7 +179,7 @@ def encounter_cost(
     manners: Manners,
 ) -> float:
     """For each second of this step: the risk of contact, and the nuisance caused to people."""
-    cost, crowding, misplaced, duration = ZERO, ZERO, ZERO, F(seconds)
+    cost, discomfort, misplaced, duration = ZERO, ZERO, ZERO, F(seconds)
     contact, blame, intrusion = manners.contact[step], manners.blame[step], manners.intrusion[step]
     exposure, counterflow = manners.exposure[step], manners.counterflow[step]
     for j in range(people.counts[step]):
@@ -202,9 +202,9 @@ def encounter_cost(
         cost += substance * exposure * _exposure(robot, offset, gap)
         against = _ramp(-(velocity[0] * way[0] + velocity[1] * way[1]))
         cost += substance * counterflow * against * _ramp(ONE - gap)
-        crowding += substance * _ramp(F(2.2) * (manners.comfort - gap)) ** 2
+        discomfort += substance * _ramp(F(2.2) * (manners.comfort - gap)) ** 2
         misplaced += substance * _wrong_side(offset, velocity, way, manners.side)
     # In a crowd these two cannot be helped, so they do not add up without end.
-    cost += manners.crowding[step] * min(crowding, ONE)
+    cost += manners.discomfort[step] * min(discomfort, ONE)
     cost += manners.wrong_side[step] * min(misplaced, ONE)
     return float(cost)

@@ -41,7 +41,7 @@ class Forecast(NamedTuple):
 def fill_forecast(cast: Cast, times: Floats, speed: float, forecast: Forecast) -> None:
     """Keep, for each step, those who may come near a robot with this top speed.
 
-    `times` count from when the people were seen.
+    `times` count from now, and so include the latency.
     """
     for step in range(len(times) - 1):
         count, duration = 0, times[step + 1] - times[step]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from social_force_nav.core.geometry import clamp
 from social_force_nav.datatypes.people import People
 
 RECENT_TIME, USUAL_TIME = 0.3, 1.0  # s over which a person's velocity is averaged
@@ -25,11 +26,12 @@ STRANGER_DRIFT, STRANGER_TIME = 0.08, 0.3
 # A whim is a sudden change of velocity: from the first (m/s), and a whole one from the second.
 WHIM = 0.35, 0.75
 SETTLING_TIME = 1.5  # s for which a new track's changes are not counted
-USUAL_WHIMS = 0.033  # for each person and second
+USUAL_WHIMS = 0.033  # for each walker and second
 # What is assumed of a place weighs as much as the first, and what is seen there at most as much
-# as the second (seconds of watching one person).
+# as the second (seconds of watching one walker).
 PRESUMPTION, MEMORY = 30.0, 300.0
-MOST_FICKLENESS = 2.5
+FORGETTING_TIME = 120.0  # s
+FICKLENESS = 0.35, 2.5  # the least and the most
 
 
 class Outlook(NamedTuple):
@@ -68,7 +70,7 @@ class Habits:
     def fickleness(self) -> float:
         """1 where people change their minds as often as is usual."""
         rate = (self._whims / USUAL_WHIMS + PRESUMPTION) / (self._watched + PRESUMPTION)
-        return min(rate, MOST_FICKLENESS)
+        return clamp(rate, *FICKLENESS)
 
     def learn(self, time: float, people: People) -> None:
         elapsed, self._time = max(time - self._time, 1e-6), time
@@ -90,7 +92,9 @@ class Habits:
             known_for=known_for,
             standing_for=(old.standing_for + elapsed) * (abs(usual) < STANDING_SPEED),
         )
-        self._count_whims((velocities - old.recent)[known_for > SETTLING_TIME], elapsed)
+        walks = np.maximum(abs(velocities), abs(old.usual)) > STANDING_SPEED
+        is_telling = walks & (old.known_for > SETTLING_TIME)
+        self._count_whims((velocities - old.recent)[is_telling], elapsed)
 
     def outlook(self, people: People) -> Outlook:
         """For those last learnt from."""
@@ -122,10 +126,11 @@ class Habits:
 
     def _count_whims(self, changes: NDArray[np.complex128], elapsed: float) -> None:
         """A change shows against the recent velocity for about RECENT_TIME."""
-        watched = self._watched + elapsed * len(changes)
+        span = min(elapsed, RECENT_TIME)
+        watched = self._watched + span * len(changes)
         showing = float(np.interp(abs(changes), WHIM, (0, 1)).sum())
-        whims = self._whims + showing * elapsed / RECENT_TIME
-        kept = MEMORY / max(watched, MEMORY)
+        whims = self._whims + showing * span / RECENT_TIME
+        kept = MEMORY / max(watched, MEMORY) * math.exp(-elapsed / FORGETTING_TIME)
         self._whims, self._watched = kept * whims, kept * watched
 
 

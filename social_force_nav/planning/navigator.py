@@ -25,16 +25,15 @@ from social_force_nav.planning.senses import Senses
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.sweep import FARTHEST, Sweep
 from social_force_nav.planning.tolls import Berths, Hindrances
-from social_force_nav.planning.trust import Trust
+from social_force_nav.planning.trust import Trust, trusting_speed
 from social_force_nav.planning.vicinity import Vicinity
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.world.world import World
 
 STILL = 0.02  # m/s and rad/s
 LEAP = 3.0  # m in one cycle: the robot was carried or has been localised anew
-# Where it counts on people to make way, it drives no faster (m/s), and can stop in this time (s).
-TRUSTING_SPEED, TRUSTING_STOP = 0.7, 1.3
 CORRIDOR_WITHIN = 2.2  # m from a wall, where there is little room to go round people
+COMPANY_WITHIN = 2.5  # m; if it stands with someone so near, it is waiting for them
 SNAG_TIME = 6.0  # s stuck among walls alone, after which it looks for another way
 
 
@@ -107,6 +106,7 @@ class Navigator:
         self._last_place = pose[:2]
         people = senses.people_at(time)
         self._company.observe(time, people, pose[:2])
+        self._trust.pass_time(time)
         if fresh:
             hits = np.vstack([sweep.points for sweep in fresh])
             # All whom the laser may see, or the legs of a large crowd would pass for a wall.
@@ -144,7 +144,7 @@ class Navigator:
             return route
         self.remaining = float(np.hypot(*np.diff(route.points, axis=0).T).sum()) + target.beyond
 
-        self._progress.update(time, route.points, limits.speed)
+        self._progress.update(time, route.points, limits, self._company.crowding > 0)
         stuck_for = self._progress.stuck_for
 
         mood = self._mood(pose)
@@ -160,7 +160,8 @@ class Navigator:
             mood=mood,
         )
         decision = self._pilot.choose(circumstances, self._company, settings)
-        self._trust.update(decision.is_cornered)
+        gaps = self._outline.gaps_to(self.people.positions, pose)
+        self._trust.learn(float((gaps - self.people.radii).min(initial=math.inf)), decision.gap)
 
         can_stop_within = start.twist.linear**2 / (2 * limits.deceleration) < 0.25 * goal.tolerance
         is_at_aim = math.dist(pose[:2], route.guide[:2]) <= route.guide.tolerance
@@ -171,7 +172,9 @@ class Navigator:
         ):
             self._is_in_place = True
             return self._settle(goal, start, limits, settings)
-        return self._account_for(decision, route, pose, stuck_for, settings)
+        return self._account_for(
+            decision, route, pose, bool((gaps < COMPANY_WITHIN).any()), settings
+        )
 
     def _mood(self, pose: Pose) -> Mood:
         company, progress = self._company, self._progress
@@ -183,7 +186,7 @@ class Navigator:
         self, pose: Pose, sweeps: list[Sweep], limits: Limits, latency: float, mood: Mood
     ) -> float:
         """The speed from which it could stop for someone who cuts in or steps out."""
-        speed = min(TRUSTING_SPEED, TRUSTING_STOP * limits.deceleration, limits.speed)
+        speed = trusting_speed(limits)
         speed += mood.wariness * (limits.speed - speed)
         if not sweeps:
             return speed
@@ -212,13 +215,12 @@ class Navigator:
         decision: Decision,
         route: Route,
         pose: Pose,
-        stuck_for: float,
+        has_company: bool,
         settings: PlannerSettings,
     ) -> Wish | Halt:
         """Say what the robot is doing and, if it has been stuck for long, do something about it."""
         twist, plan, _, is_dodge = decision
-        gaps = self._outline.gaps_to(self._company.people.positions, pose)
-        has_company = bool((gaps < 2.5).any())
+        stuck_for = self._progress.stuck_for
         is_leaving = math.dist(plan.trajectory[-1], pose[:2]) > 2 * HEADWAY
         if route.is_blocked and stuck_for > settings.patience:
             return Halt(Status.UNREACHABLE, f"obstacles block every way on from {_place(pose)}")

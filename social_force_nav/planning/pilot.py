@@ -16,7 +16,7 @@ from social_force_nav.datatypes.command import Plan
 from social_force_nav.planning.company import MOST_BONDS, MOST_PEOPLE, Company
 from social_force_nav.planning.motion import Odometry
 from social_force_nav.planning.outline import Outline
-from social_force_nav.planning.prices import DRIVING, Mood, Tariff
+from social_force_nav.planning.prices import Mood, Tariff, driving_prices
 from social_force_nav.planning.router import Route
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.sides import LEFT, RIGHT, side_to_keep
@@ -26,10 +26,12 @@ REACTIVE_WALLS = 3.0  # times their strength; with no alternatives, forces must 
 SEARCH_PERIOD = 0.1  # s in which the intentions are tried; each cycle builds on the one before
 LONGEST_SEARCH = 2.5  # times that many, in one slow cycle
 # A plan is a dodge if someone would come within BRUSH (m) of a robot that stopped, in DODGE_TIME
-# (s), and it leaves more room than that, and at least GRAZE (m): paths are not known so exactly.
-BRUSH, DODGE_TIME, GRAZE = 0.25, 1.8, -0.05
+# (s), and it leaves more room than that, and at least the first (m): paths are not so exact.
+# By walls it must leave the second, since the person may have only the same gap to swerve into.
+LEAST_GAP, LEAST_GAP_BY_WALLS = -0.05, 0.05
+BRUSH, DODGE_TIME = 0.25, 1.8
 DODGES_ABOVE = 0.7  # wariness; people who make way are better met standing
-TRUSTING_REPULSION = 0.5  # the share that is left without wariness
+TRUSTING_SHARE, RESOLUTE_SHARE = 0.5, 0.3  # of the repulsion, that trust and resolve take away
 # Rollouts keep this much (m) more from walls than the safety check, so that it seldom objects.
 WALL_ALLOWANCE = 0.015
 BEARING_POINT = 30  # of the route, about 4.5 m along it
@@ -49,8 +51,8 @@ class Circumstances(NamedTuple):
 class Decision(NamedTuple):
     twist: Twist
     plan: Plan
-    is_cornered: bool  # somebody who walked on as now would touch it
-    is_dodge: bool  # it keeps clear of everybody, where stopping would not
+    gap: float  # the least to anybody in the next moments, if they walk on as now
+    is_dodge: bool  # it leaves more room than stopping would
 
 
 class Pilot:
@@ -91,9 +93,12 @@ class Pilot:
             predictions=cast.paths[:, : len(company.people)] + origin,
             forces=trace.forces,
         )
-        must_dodge = now.mood.wariness > DODGES_ABOVE and choice.gap_if_halted < BRUSH
-        is_dodge = must_dodge and choice.gap > max(choice.gap_if_halted, GRAZE)
-        return Decision(choice.command, plan, choice.gap < 0, is_dodge)
+        # The law alone has not weighed stopping against driving on, so it never dodges.
+        may_dodge = self._is_predictive and now.mood.wariness > DODGES_ABOVE
+        least_gap = LEAST_GAP_BY_WALLS if now.mood.by_walls else LEAST_GAP
+        is_better = choice.gap > max(choice.gap_if_halted, least_gap)
+        is_dodge = may_dodge and is_better and choice.gap_if_halted < BRUSH
+        return Decision(choice.command, plan, choice.gap, is_dodge)
 
     def _lay_out(self, horizon: float, limits: Limits) -> None:
         if self._laid_out_for != (horizon, limits):
@@ -108,7 +113,7 @@ class Pilot:
         self, now: Circumstances, company: Company, settings: PlannerSettings
     ) -> Situation:
         gain = 1.0 if self._is_predictive else REACTIVE_WALLS
-        share = TRUSTING_REPULSION + (1 - TRUSTING_REPULSION) * now.mood.wariness
+        share = 1 - TRUSTING_SHARE * (1 - now.mood.wariness) - RESOLUTE_SHARE * now.mood.resolve
         scene = Scene(
             origin=now.start.pose,
             limits=now.limits,
@@ -134,7 +139,7 @@ class Pilot:
             period=self._period,
             times=self._times,
             manners=self._tariff.manners(now.mood, side, settings),
-            prices=DRIVING,
+            prices=driving_prices(now.mood),
         )
 
 

@@ -11,9 +11,7 @@ from social_force_nav.core.rollouts import Prices
 from social_force_nav.core.unicycle import Limits
 from social_force_nav.planning.settings import PlannerSettings
 
-DRIVING = Prices(
-    crash=600.0, wall_closeness=1.0, turning=0.035, effort=0.08, detour=0.45, lost=10.0
-)
+TURNING, RESOLUTE_TURNING = 0.035, 1.0
 
 # In seconds of delay for each second, with the time (s) over which each fades.
 # Contact costs in full while it is too near to be avoided later, and little beyond.
@@ -23,10 +21,14 @@ BLAME, BLAME_FADE = 12.0, 0.6
 INTRUSION, INTRUSION_FADE = 38.0, 0.56
 FAR_INTRUSION = 7.2
 EXPOSURE, EXPOSURE_FADE = 13.0, 2.3
-COUNTERFLOW = 1.5
-CROWDING = 2.4
+COUNTERFLOW = 2.0
+DETOUR = 0.45
+DISCOMFORT = 2.4
 WRONG_SIDE, WRONG_SIDE_BY_WALLS = 0.6, 7.0
 MOST_CROWDING = 1.75  # exposure costs more the less room there is to escape into, up to this
+# Between walls people turn because the way does, and the only room to avoid them is far behind.
+FICKLENESS_BY_WALLS = 0.35
+THRONG = 2.0  # crowding
 ROOMY_BELOW = 0.45  # crowding, above which comfort cannot be helped
 
 
@@ -38,6 +40,18 @@ class Mood(NamedTuple):
     respect: float  # from 1 down to 0, as the robot is held up
     wariness: float  # from 1 down to 0, as it comes to count on people to walk round it
     by_walls: bool
+
+    @property
+    def resolve(self) -> float:
+        """Up to 1 in a throng that makes way, which it can only do for a steady robot."""
+        return (1 - self.wariness) * min(self.crowding / THRONG, 1.0) ** 3
+
+
+def driving_prices(mood: Mood) -> Prices:
+    turning = TURNING + mood.resolve * RESOLUTE_TURNING
+    return Prices(
+        crash=600.0, wall_closeness=1.0, turning=turning, effort=0.08, detour=DETOUR, lost=10.0
+    )
 
 
 def _time_to_evade(limits: Limits) -> float:
@@ -64,6 +78,8 @@ class Tariff:
 
     def manners(self, mood: Mood, side: int, settings: PlannerSettings) -> Manners:
         crowding, fickleness, respect, wariness, by_walls = mood
+        if by_walls:
+            fickleness = min(fickleness, FICKLENESS_BY_WALLS)
         tact = settings.courtesy * min(respect, wariness)
         roominess = 1 / (1 + (crowding / ROOMY_BELOW) ** 4)
         wrong_side = WRONG_SIDE_BY_WALLS if by_walls else WRONG_SIDE * roominess
@@ -73,7 +89,7 @@ class Tariff:
             intrusion=settings.courtesy * wariness * fickleness * self._intrusion,
             exposure=wariness * fickleness * min(crowding, MOST_CROWDING) * self._exposure,
             counterflow=(1 - wariness) * COUNTERFLOW * self._imminence,
-            crowding=tact * roominess * CROWDING * self._imminence,
+            discomfort=tact * roominess * DISCOMFORT * self._imminence,
             comfort=np.float32(settings.comfort_distance),
             wrong_side=tact * wrong_side * self._imminence,
             side=np.float32(side),

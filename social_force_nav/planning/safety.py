@@ -56,10 +56,12 @@ class SafetyCheck:
         time_to_rest = max(speed / limits.deceleration, limits.turn_rate / limits.turn_acceleration)
         reach = body.reach + margin + speed * (self._period + time_to_rest)
         points = points[np.hypot(*(points - start.pose[:2]).T) < reach]
+        lead = start.stamp - (people.stamp or 0.0)
         near = Surroundings(
             segments=np.vstack([walls_near(hazards.world, start.pose, reach), as_segments(points)]),
             margin=margin,
-            positions=people.positions + people.velocities * (start.stamp - (people.stamp or 0.0)),
+            positions=people.positions + people.velocities * lead,
+            lead=lead,
             velocities=people.velocities,
             radii=people.radii,
             views=hazards.views,
