@@ -31,7 +31,7 @@ USUAL_WHIMS = 0.033  # for each walker and second
 # as the second (seconds of watching one walker).
 PRESUMPTION, MEMORY = 30.0, 300.0
 FORGETTING_TIME = 120.0  # s
-FICKLENESS = 0.35, 2.5  # the least and the most
+LEAST_FICKLENESS, MOST_FICKLENESS = 0.3, 1.4
 
 
 class Outlook(NamedTuple):
@@ -70,7 +70,7 @@ class Habits:
     def fickleness(self) -> float:
         """1 where people change their minds as often as is usual."""
         rate = (self._whims / USUAL_WHIMS + PRESUMPTION) / (self._watched + PRESUMPTION)
-        return clamp(rate, *FICKLENESS)
+        return clamp(rate, LEAST_FICKLENESS, MOST_FICKLENESS)
 
     def learn(self, time: float, people: People) -> None:
         elapsed, self._time = max(time - self._time, 1e-6), time

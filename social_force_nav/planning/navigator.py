@@ -179,7 +179,7 @@ class Navigator:
     def _mood(self, pose: Pose) -> Mood:
         company, progress = self._company, self._progress
         by_walls = bool(self.world.clearance(pose[:2])[0] < CORRIDOR_WITHIN)
-        wariness = self._trust.wariness(progress.held_up, by_walls * company.crowding)
+        wariness = self._trust.wariness(progress.held_up, company.crowding, by_walls)
         return Mood(company.crowding, company.fickleness, progress.respect, wariness, by_walls)
 
     def _caution(

@@ -34,6 +34,7 @@ DODGES_ABOVE = 0.7  # wariness; people who make way are better met standing
 TRUSTING_SHARE, RESOLUTE_SHARE = 0.5, 0.3  # of the repulsion, that trust and resolve take away
 # Rollouts keep this much (m) more from walls than the safety check, so that it seldom objects.
 WALL_ALLOWANCE = 0.015
+LONGEST_STEP = 0.8  # s, of a rollout
 BEARING_POINT = 30  # of the route, about 4.5 m along it
 
 
@@ -51,7 +52,7 @@ class Circumstances(NamedTuple):
 class Decision(NamedTuple):
     twist: Twist
     plan: Plan
-    gap: float  # the least to anybody in the next moments, if they walk on as now
+    gap: float  # to anybody in the next moments, by the plan or by stopping, if they walk on
     is_dodge: bool  # it leaves more room than stopping would
 
 
@@ -98,7 +99,7 @@ class Pilot:
         least_gap = LEAST_GAP_BY_WALLS if now.mood.by_walls else LEAST_GAP
         is_better = choice.gap > max(choice.gap_if_halted, least_gap)
         is_dodge = may_dodge and is_better and choice.gap_if_halted < BRUSH
-        return Decision(choice.command, plan, choice.gap, is_dodge)
+        return Decision(choice.command, plan, max(choice.gap, choice.gap_if_halted), is_dodge)
 
     def _lay_out(self, horizon: float, limits: Limits) -> None:
         if self._laid_out_for != (horizon, limits):
@@ -147,5 +148,5 @@ def _step_times(horizon: float, period: float) -> NDArray[np.float64]:
     """Short steps first, where they decide the command, and longer ones where all is uncertain."""
     times = [0.0]
     while times[-1] + 0.3 < horizon:
-        times.append(times[-1] + max(period, min(0.15 + 0.17 * times[-1], 0.8)))
+        times.append(times[-1] + max(period, min(0.15 + 0.17 * times[-1], LONGEST_STEP)))
     return np.array([*(time for time in times if time < horizon - 0.05), horizon])

@@ -11,7 +11,7 @@ from social_force_nav.core.rollouts import Prices
 from social_force_nav.core.unicycle import Limits
 from social_force_nav.planning.settings import PlannerSettings
 
-TURNING, RESOLUTE_TURNING = 0.035, 1.0
+TURNING, RESOLUTE_TURNING = 0.07, 1.0
 
 # In seconds of delay for each second, with the time (s) over which each fades.
 # Contact costs in full while it is too near to be avoided later, and little beyond.
@@ -19,10 +19,10 @@ CONTACT = 280.0
 FAR_CONTACT, FAR_FADE = 2.0, 7.5
 BLAME, BLAME_FADE = 12.0, 0.6
 INTRUSION, INTRUSION_FADE = 38.0, 0.56
-FAR_INTRUSION = 7.2
+FAR_INTRUSION = 5.3
 EXPOSURE, EXPOSURE_FADE = 13.0, 2.3
 COUNTERFLOW = 2.0
-DETOUR = 0.45
+DETOUR = 0.6
 DISCOMFORT = 2.4
 WRONG_SIDE, WRONG_SIDE_BY_WALLS = 0.6, 7.0
 MOST_CROWDING = 1.75  # exposure costs more the less room there is to escape into, up to this

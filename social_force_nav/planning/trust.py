@@ -11,9 +11,11 @@ MOST_ESCAPES, MEMORY = 3.0, 15.0  # s
 OUTCOME_TIME = 0.7  # s; a threat counts as an escape only as it passes
 # An overlap (m) that is no error of tracking. Someone did not make way, or the track is false.
 COLLISION = 0.05
-# The same for time held up, which counts for far more in a throng between walls. There it
-# has a head start (s), since dodging at full speed would end in somebody.
-LONG_WAIT, CONVINCING_WAIT, HEAD_START = 7.0, 2.5, 0.5
+# The same for time held up: on open ground, and between walls, where it cannot keep out of the way.
+LONG_WAIT, LONG_WAIT_BY_WALLS, CONVINCING_WAIT = 14.0, 6.5, 2.5
+# In a throng between walls it counts for far more, and has a head start (s), since dodging at
+# full speed would end in somebody.
+HEAD_START = 0.5
 # Where it counts on people to make way, it drives no faster (m/s), and can stop in this time (s).
 TRUSTING_SPEED, TRUSTING_STOP = 0.7, 1.3
 
@@ -36,14 +38,17 @@ class Trust:
         self._escapes = min(self._escapes + passed, MOST_ESCAPES) * math.exp(-elapsed / MEMORY)
 
     def learn(self, gap_now: float, gap_foreseen: float) -> None:
-        """From the gaps to the nearest person: at present, and the least along the best plan."""
+        """From the gaps to the nearest person: at present, and the best that can be foreseen."""
         if gap_now < -COLLISION:
             self._threats = self._escapes = 0.0
         elif gap_foreseen < 0 <= gap_now:
             self._threats += self._period
 
-    def wariness(self, held_up: float, throng: float) -> float:
+    def wariness(self, held_up: float, crowding: float, by_walls: bool) -> float:
         """From 1, where it must keep out of everybody's way, down to 0."""
         by_escapes = (self._escapes - LUCKY_ESCAPES) / CONVINCING_ESCAPES
-        by_waiting = (held_up + (held_up + HEAD_START) * throng**4 - LONG_WAIT) / CONVINCING_WAIT
-        return math.exp(-max(by_escapes, by_waiting, 0.0))
+        if by_walls:
+            overdue = held_up + (held_up + HEAD_START) * crowding**4 - LONG_WAIT_BY_WALLS
+        else:
+            overdue = held_up - LONG_WAIT
+        return math.exp(-max(by_escapes, overdue / CONVINCING_WAIT, 0.0))

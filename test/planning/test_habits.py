@@ -17,8 +17,18 @@ def watch(velocity_at, duration, count=1):
 
 def test_a_place_is_as_fickle_as_usual_until_its_people_show_otherwise():
     assert Habits().fickleness == 1
-    assert watch(lambda time: (1, 0), 10, count=10)[0].fickleness < 0.3
-    assert watch(lambda time: (1 - 2 * (time // 4 % 2), 0), 10, count=10)[0].fickleness > 1.9
+    assert watch(lambda time: (1, 0), 10, count=10)[0].fickleness < 0.4
+    assert watch(lambda time: (1 - 2 * (time // 4 % 2), 0), 10, count=10)[0].fickleness > 1.3
+
+
+def test_those_who_stand_say_nothing_of_how_steadily_people_walk():
+    assert watch(lambda time: (0, 0), 30, count=20)[0].fickleness == 1
+
+
+def test_what_was_learnt_of_a_place_fades_while_nobody_is_there():
+    habits, _ = watch(lambda time: (1, 0), 30, count=10)
+    habits.learn(630.0, People(np.zeros((5, 2)), velocities=(1, 0), ids=range(20, 25)))
+    assert habits.fickleness > 0.9
 
 
 def test_a_curve_is_expected_to_go_on_and_widens_the_margin():

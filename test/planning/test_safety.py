@@ -15,7 +15,7 @@ CART = Robot(footprint=[(0.6, 0.35), (-0.6, 0.35), (-0.6, -0.35), (0.6, -0.35)])
 HERE = Pose(0.0, 0.0, 0.0)
 
 
-def objection(twist, *, robot=None, points=(), walls=(), person=None, scan=None):
+def objection(twist, *, robot=None, points=(), walls=(), person=None, scan=None, latency=0.0):
     """To holding this twist for another 0.05 s, with a margin of 0.03 m."""
     robot, twist = robot or Robot(max_reverse_speed=0.5), Twist(*map(float, twist))
     outline = Outline(robot)
@@ -26,7 +26,7 @@ def objection(twist, *, robot=None, points=(), walls=(), person=None, scan=None)
         People(place, velocities=velocity, radii=0.25, stamp=0.0),
         views_of([] if scan is None else [read_scan(scan, HERE, outline, False)]),
     )
-    start = Odometry(0.0, HERE, twist)
+    start = Odometry(latency, HERE, twist)
     return SafetyCheck(outline, 0.05).allow(twist, start, robot.limits, hazards, 0.03)[1]
 
 
@@ -55,6 +55,11 @@ def test_a_cart_may_not_swing_its_corner_into_a_wall():
 
 def test_a_cart_may_not_swing_into_someone_who_walks_beside_it():
     assert "someone" in objection((0.3, -2), robot=CART, person=((0.2, -0.8), (0.9, 0)))
+
+
+def test_someone_sliding_round_a_corner_of_the_cart_may_have_stopped_there():
+    at_the_corner = (0.68, 0.6), (-1.2, 0.1)
+    assert "someone" in objection((0.2, 0), robot=CART, person=at_the_corner, latency=0.1)
 
 
 def test_it_stops_for_someone_ahead_but_not_for_someone_whom_it_is_leaving():
