@@ -32,7 +32,7 @@ from social_force_nav.world.world import World
 
 STILL = 0.02  # m/s and rad/s
 LEAP = 3.0  # m in one cycle: the robot was carried or has been localised anew
-CORRIDOR_WITHIN = 2.2  # m from a wall, where there is little room to go round people
+WALLS_WITHIN = 3.5  # m; nearer to a wall, there is little room to go round people
 COMPANY_WITHIN = 2.5  # m; if it stands with someone so near, it is waiting for them
 SNAG_TIME = 6.0  # s stuck among walls alone, after which it looks for another way
 
@@ -178,7 +178,7 @@ class Navigator:
 
     def _mood(self, pose: Pose) -> Mood:
         company, progress = self._company, self._progress
-        by_walls = bool(self.world.clearance(pose[:2])[0] < CORRIDOR_WITHIN)
+        by_walls = bool(self.world.clearance(pose[:2])[0] < WALLS_WITHIN)
         wariness = self._trust.wariness(progress.held_up, company.crowding, by_walls)
         return Mood(company.crowding, company.fickleness, progress.respect, wariness, by_walls)
 
