@@ -11,8 +11,6 @@ from social_force_nav.core.rollouts import Prices
 from social_force_nav.core.unicycle import Limits
 from social_force_nav.planning.settings import PlannerSettings
 
-TURNING, RESOLUTE_TURNING = 0.07, 1.0
-
 # In seconds of delay for each second, with the time (s) over which each fades.
 # Contact costs in full while it is too near to be avoided later, and little beyond.
 CONTACT = 280.0
@@ -23,12 +21,13 @@ FAR_INTRUSION = 5.3
 EXPOSURE, EXPOSURE_FADE = 13.0, 2.3
 COUNTERFLOW = 2.0
 DETOUR = 0.6
+TURNING, RESOLUTE_TURNING = 0.07, 1.0
 DISCOMFORT = 2.4
 WRONG_SIDE, WRONG_SIDE_BY_WALLS = 0.6, 7.0
 MOST_CROWDING = 1.75  # exposure costs more the less room there is to escape into, up to this
 # Between walls people turn because the way does, and the only room to avoid them is far behind.
 FICKLENESS_BY_WALLS = 0.35
-THRONG = 2.0  # crowding
+THRONG = 2.0  # crowding, from which resolve is whole
 ROOMY_BELOW = 0.45  # crowding, above which comfort cannot be helped
 
 

@@ -34,7 +34,7 @@ class PlannerSettings(Settings):
     )
     horizon: float = Field(default=10.0, ge=1, le=15, description="How far ahead it plans (s)")
     intentions: int = Field(
-        default=160,
+        default=136,
         ge=16,
         le=10_000,
         description="Alternatives tried in 0.1 s, shared among the cycles in that time",
