@@ -172,9 +172,8 @@ class Navigator:
         ):
             self._is_in_place = True
             return self._settle(goal, start, limits, settings)
-        return self._account_for(
-            decision, route, pose, bool((gaps < COMPANY_WITHIN).any()), settings
-        )
+        has_company = bool((gaps < COMPANY_WITHIN).any())
+        return self._account_for(decision, route, pose, has_company, settings)
 
     def _mood(self, pose: Pose) -> Mood:
         company, progress = self._company, self._progress

@@ -26,10 +26,11 @@ REACTIVE_WALLS = 3.0  # times their strength; with no alternatives, forces must 
 SEARCH_PERIOD = 0.1  # s in which the intentions are tried; each cycle builds on the one before
 LONGEST_SEARCH = 2.5  # times that many, in one slow cycle
 # A plan is a dodge if someone would come within BRUSH (m) of a robot that stopped, in DODGE_TIME
-# (s), and it leaves more room than that, and at least the first (m): paths are not so exact.
-# By walls it must leave the second, since the person may have only the same gap to swerve into.
-LEAST_GAP, LEAST_GAP_BY_WALLS = -0.05, 0.05
+# (s), and it leaves more room than that.
 BRUSH, DODGE_TIME = 0.25, 1.8
+# The least room (m) that a dodge leaves. On open ground it may overlap a path, which is not known
+# so exactly. By walls the person may have only the same gap to swerve into.
+LEAST_GAP, LEAST_GAP_BY_WALLS = -0.05, 0.05
 DODGES_ABOVE = 0.7  # wariness; people who make way are better met standing
 TRUSTING_SHARE, RESOLUTE_SHARE = 0.5, 0.3  # of the repulsion, that trust and resolve take away
 # Rollouts keep this much (m) more from walls than the safety check, so that it seldom objects.

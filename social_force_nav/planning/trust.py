@@ -11,7 +11,7 @@ MOST_ESCAPES, MEMORY = 3.0, 15.0  # s
 OUTCOME_TIME = 0.7  # s; a threat counts as an escape only as it passes
 # An overlap (m) that is no error of tracking. Someone did not make way, or the track is false.
 COLLISION = 0.05
-# The same for time held up: on open ground, and between walls, where it cannot keep out of the way.
+# Wariness also falls after being held up (s), and sooner by walls, which leave it no way round.
 LONG_WAIT, LONG_WAIT_BY_WALLS, CONVINCING_WAIT = 14.0, 6.5, 2.5
 # In a throng between walls it counts for far more, and has a head start (s), since dodging at
 # full speed would end in somebody.
