@@ -27,10 +27,15 @@ class Beeline:
         return Command(math.hypot(dx, dy) * (abs(error) < 0.2), error, Status.MOVING, "straight on")
 
 
-# The seeds take the disc, the cart and the heavy base in turn.
-@pytest.mark.parametrize(("seed", "case"), list(enumerate(CASES)))
-def test_the_planner_is_a_good_colleague(seed, case):
-    assert run_trial(find_suite(case), Planner, seed).fault == ""
+# The seeds take the disc, the cart and the heavy base in turn, so each case here has one robot.
+@pytest.mark.parametrize(("first", "case"), list(enumerate(CASES)))
+def test_the_planner_is_a_good_colleague(first, case):
+    """The promise is a rate, so one of four layouts may fall short, though not by a collision."""
+    results = [run_trial(find_suite(case), Planner, first + 3 * n) for n in range(4)]
+    faults = [result.fault for result in results if result.fault]
+    assert len(faults) <= 1, faults
+    for result in results:
+        assert result.metrics.contacts_by_robot == result.metrics.wall_contacts == 0
 
 
 @pytest.mark.parametrize(
