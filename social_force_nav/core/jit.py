@@ -4,10 +4,10 @@ Compiled code allocates nothing. Callers pass the arrays to fill, which spares t
 numba's reference counting.
 """
 
+import ast
 import hashlib
 import logging
 import os
-import re
 from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
@@ -31,6 +31,8 @@ Bytes2D = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Flags = Annotated[NDArray[np.bool_], types.boolean[::1]]
 Flags2D = Annotated[NDArray[np.bool_], types.boolean[:, ::1]]
 
+_PACKAGE = "social_force_nav"
+_ROOT = Path(__file__).parents[2]
 _SCALARS = {
     float: types.float64,
     np.float32: types.float32,
@@ -110,19 +112,26 @@ def _cache_folder(source: Path) -> Path:
     """A folder named after all that `source` inlines; numba itself watches only the one file."""
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_imported(source))))
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or home / "social_force_nav") / (
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or home / _PACKAGE) / (
         f"{source.stem}-{digest.hexdigest()[:12]}"
     )
 
 
 @cache
 def _imported(source: Path) -> frozenset[Path]:
-    names = re.findall(rf"^from {__package__}\.(\w+) import", source.read_text("utf-8"), re.M)
-    return frozenset([source]).union(*(_imported(source.with_stem(name)) for name in names))
+    """The file, and all files of this package that it imports, however indirectly."""
+    names = []
+    for node in ast.parse(source.read_bytes()).body:
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
+    paths = (_ROOT / f"{name.replace('.', '/')}.py" for name in names if name.startswith(_PACKAGE))
+    return frozenset([source]).union(*(_imported(path) for path in paths if path.is_file()))
 
 
 @cache
 def _announce_compilation() -> None:
-    logging.getLogger("social_force_nav").warning(
+    logging.getLogger(_PACKAGE).warning(
         "Compiling the numba kernels for this machine; later starts load them from disk."
     )
