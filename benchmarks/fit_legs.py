@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from social_force_nav import LegTracker, Scan, World
-from social_force_nav.evaluation.tracking import Moment, read_recording, score
+from social_force_nav.evaluation.tracking import LabelledScan, read_recording, score
 from social_force_nav.perception.candidates import Candidates
 from social_force_nav.perception.leg_classifier import WEIGHTS, Classifier
 from social_force_nav.perception.poses import sensor_of
-from social_force_nav.perception.sweep import Sweep
+from social_force_nav.perception.segmented_scan import SegmentedScan
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -42,12 +42,12 @@ class Examples(NamedTuple):
 
 
 def gather(
-    source: str, moments: Iterable[Moment], covered: Coverage, world: World | None = None
+    source: str, moments: Iterable[LabelledScan], covered: Coverage, world: World | None = None
 ) -> Examples:
     candidates, evidence, answers = Candidates(), [], []
     for scan, labels in moments:
         sensor = sensor_of(scan)
-        sighted = candidates.observe(scan.stamp, Sweep(scan, world, sensor), sensor)
+        sighted = candidates.observe(scan.stamp, SegmentedScan(scan, world, sensor), sensor)
         apart = np.linalg.norm(sighted.positions[:, None] - labels.positions, axis=2)
         nearest = apart.min(axis=1, initial=np.inf)
         known = (nearest < NEAR) | ((nearest > FAR) & covered(abs(scan.stamp), sighted.positions))
@@ -60,7 +60,7 @@ def everywhere(_: float, places: Floats) -> Flags:
     return np.ones(len(places), np.bool_)
 
 
-def coverage(name: str, moments: list[Moment]) -> Coverage:
+def coverage(name: str, moments: list[LabelledScan]) -> Coverage:
     labelled = np.array([scan.stamp for scan, labels in moments if len(labels)])
     first, usual = moments[0].scan, np.median([scan.ranges for scan, _ in moments], axis=0)
     fixed = Scan(usual, first.angle_min, first.angle_increment, 0.05, first.range_max).points()
@@ -77,11 +77,11 @@ def coverage(name: str, moments: list[Moment]) -> Coverage:
     return {"positive": background, "general": right_or_ahead}.get(name.split("_")[0], everywhere)
 
 
-def variants(moments: list[Moment], scales: Iterable[float]) -> Iterator[list[Moment]]:
+def variants(moments: list[LabelledScan], scales: Iterable[float]) -> Iterator[list[LabelledScan]]:
     """As recorded, and as coarser scanners would have seen it, backwards and forwards."""
     for scale, (stride, direction) in product(scales, [(1, 1), (1, -1), (2, 1), (3, -1)]):
         yield [
-            Moment(
+            LabelledScan(
                 Scan(
                     scale * scan.ranges[::stride],
                     scan.angle_min,

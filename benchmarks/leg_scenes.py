@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from social_force_nav import People, Scan, World
 from social_force_nav.core.geometry import Pose, drive
-from social_force_nav.core.laser import Fan, cast_beams
-from social_force_nav.evaluation.tracking import Moment
-from social_force_nav.perception.motion import ScanMatcher
+from social_force_nav.core.laser.raycast import Fan, cast_beams
+from social_force_nav.evaluation.tracking import LabelledScan
 from social_force_nav.perception.poses import ORIGIN, compose, invert, place
-from social_force_nav.perception.sweep import Sweep
+from social_force_nav.perception.scan_matching import ScanMatcher
+from social_force_nav.perception.segmented_scan import SegmentedScan
 from social_force_nav.sim.laser import legs_of
 from social_force_nav.world.world import OPEN_GROUND
 
@@ -147,7 +147,9 @@ class Faults:
         ranges[random.random(beams) < self._dropout] = np.nan
 
 
-def populate(random: Generator, scans: list[Scan], count: int, noise: float) -> Iterator[Moment]:
+def populate(
+    random: Generator, scans: list[Scan], count: int, noise: float
+) -> Iterator[LabelledScan]:
     """Draw people into scans that have none, and add noise, dropouts and faults of odometry."""
     coats = random.random() < 0.12  # down to the floor; at rest, they are no different from pillars
     strollers = Strollers(random, count, 0.0 if coats else 0.25)
@@ -159,7 +161,7 @@ def populate(random: Generator, scans: list[Scan], count: int, noise: float) -> 
     faults = Faults(random, len(scans[0].ranges))
     for scan in scans:
         if scan.sensor_pose is None:
-            laser = matcher.locate(Sweep(scan, None, ORIGIN), ORIGIN)
+            laser = matcher.locate(SegmentedScan(scan, None, ORIGIN), ORIGIN)
         else:
             laser = Pose(*scan.sensor_pose)
         shape = (scan.angle_min, scan.angle_increment, scan.range_min, scan.range_max)
@@ -178,7 +180,7 @@ def populate(random: Generator, scans: list[Scan], count: int, noise: float) -> 
         drift = compose(drift, Pose(*random.normal(0, slip * (scan.stamp - last), 3)))
         jitter = random.normal(0, slip / 6, 2)
         odometry = None if scan.sensor_pose is None else compose(drift, drive(laser, *jitter, 1.0))
-        yield Moment(
+        yield LabelledScan(
             Scan(ranges, *shape, sensor_pose=odometry, stamp=scan.stamp),
             People(place(invert(laser), people.positions), ids=people.ids),
         )

@@ -14,10 +14,10 @@ from social_force_nav.core.geometry import Pose
 from social_force_nav.evaluation import prediction, tracking
 from social_force_nav.evaluation.suites.recorded import read_recording, recordings_in
 from social_force_nav.perception.tracker import Tracker
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.laser import Laser
 from social_force_nav.sim.loop import run_episode
 from social_force_nav.sim.scenario import load_scenario
-from social_force_nav.sim.staging import stage
 
 Input = TypeVar("Input")
 FORECASTERS = (prediction.constant_velocity, prediction.from_last_step, prediction.from_tracks)
@@ -42,7 +42,7 @@ def forecasts(data: Path) -> None:
 def closed_loop(_: Path) -> None:
     warehouse, arrived, untouched = load_scenario("warehouse"), 0, 0
     for seed in RUNS:
-        episode = stage(warehouse, seed)
+        episode = build_episode(warehouse, seed)
         episode.perception = "laser"
         metrics = run_episode(episode, Planner)
         arrived, untouched = arrived + metrics.arrived, untouched + metrics.success
@@ -56,7 +56,7 @@ def speed(data: Path) -> None:
     for name in ("general_tracking_moving_1", "negative_2_right"):
         scans = [scan for scan, _ in tracking.read_recording(data / "laser" / f"{name}.npz")]
         report(f"LegTracker.step, {name}", partial(LegTracker().step, 0), scans)
-    episode, scans, crowds = stage(load_scenario("warehouse")), [], []
+    episode, scans, crowds = build_episode(load_scenario("warehouse")), [], []
     world, tracker = episode.world, LegTracker(world=episode.world)
     for step in range(300):
         episode.pedestrians.step(0.1)

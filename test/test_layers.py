@@ -6,6 +6,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "social_force_nav"
 LEVELS = {
     "core": 0,
+    "config": 0,
     "datatypes": 1,
     "world": 2,
     "crowd": 3,

@@ -28,8 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from social_force_nav.sim.progress import progress_bar
-    from social_force_nav.sim.replay import replay_bag
+    from social_force_nav.sim.bag_replay import replay_bag
+    from social_force_nav.sim.progress_bar import progress_bar
     from social_force_nav.sim.report import check_report_path, save_report
     from social_force_nav.sim.report.output import check_distinct
     from social_force_nav.world.map_file import map_files

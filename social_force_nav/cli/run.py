@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from social_force_nav.sim.progress import progress_bar
+    from social_force_nav.sim.progress_bar import progress_bar
     from social_force_nav.sim.recording import Recording
     from social_force_nav.sim.report import check_report_path, save_report
     from social_force_nav.sim.report.output import check_distinct

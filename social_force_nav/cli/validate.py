@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     from rich.text import Text
 
     from social_force_nav.evaluation.validation.catalogue import chosen_checks
-    from social_force_nav.evaluation.validation.outcome import Effort
+    from social_force_nav.evaluation.validation.findings import Effort
     from social_force_nav.evaluation.validation.plots import as_png
     from social_force_nav.sim.report.output import write_whole
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from social_force_nav.core.walker import ATTRACTION
+from social_force_nav.core.crowd.state import ATTRACTION
 from social_force_nav.crowd.newcomers import MAX_SPEED, TOLERANCE, newcomers, places, within
 from social_force_nav.crowd.stepper import Stepper
 from social_force_nav.crowd.workers import Workers
@@ -56,9 +56,9 @@ class Crowd:
         self._stepper = Stepper(self.law, self.world, SIDES[passing_side], self._workers)
         self._routes = None
         if not self.world.is_open:
-            from social_force_nav.crowd.routes import Routes  # scipy is slow to load
+            from social_force_nav.crowd.routing import RouteTable  # scipy is slow to load
 
-            self._routes = Routes(self.world, self._workers)
+            self._routes = RouteTable(self.world, self._workers)
         self.add(
             positions,
             goals,

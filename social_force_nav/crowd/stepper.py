@@ -3,18 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.courtesy import settle
-from social_force_nav.core.jit import kernel
-from social_force_nav.core.neighbours import LANES, Cells, Nearby, list_neighbours, sort_into_cells
-from social_force_nav.core.scene import Scene
-from social_force_nav.core.stepping import (
+from social_force_nav.core.crowd.deadlock import settle
+from social_force_nav.core.crowd.integrator import (
     Progress,
     advance_calibrated,
     advance_published,
     place,
     show,
 )
-from social_force_nav.core.walker import ANTICIPATING, ATTRACTION, BODY, WALKER
+from social_force_nav.core.crowd.neighbours import (
+    LANES,
+    Cells,
+    Nearby,
+    list_neighbours,
+    sort_into_cells,
+)
+from social_force_nav.core.crowd.scene import Scene
+from social_force_nav.core.crowd.state import ANTICIPATING, ATTRACTION, BODY, WALKER
+from social_force_nav.core.jit import kernel
 from social_force_nav.crowd.newcomers import MAX_SPEED
 from social_force_nav.crowd.workers import Workers
 from social_force_nav.datatypes.laws import Law

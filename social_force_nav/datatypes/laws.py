@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from social_force_nav.core import walker
+from social_force_nav.core.crowd import state
 from social_force_nav.datatypes.settings import Settings
 
 # m/s²; weaker pushes are left out, which keeps each sum within 0.001 of that over all pairs.
@@ -48,7 +48,7 @@ class Law(Settings):
 
     def record(self) -> NDArray[np.void]:
         """As the kernels take it."""
-        record = np.zeros(1, walker.LAW)
+        record = np.zeros(1, state.LAW)
         for name, value in self._parameters().items():
             record[name] = value
         return record
@@ -78,7 +78,7 @@ class Published(Law):
 class Sfm1995(Published):
     """Helbing and Molnár 1995: elliptical potentials between points, in accelerations."""
 
-    kind = walker.ELLIPTICAL
+    kind = state.ELLIPTICAL
     radii = (0.25, 0.25)
 
     max_step: float = _positive(0.02, 0.1, "Longest sub-step (s)")
@@ -112,7 +112,7 @@ class Sfm1995(Published):
 class Sfm2000(Published):
     """Helbing, Farkas and Vicsek 2000: discs that repel, compress and rub, in newtons."""
 
-    kind = walker.CIRCULAR
+    kind = state.CIRCULAR
 
     strength: float = _or_zero(2000.0, 1e5, "A, the repulsion of people and walls at contact (N)")
     reach: float = Field(default=0.08, ge=0.02, le=2, description="B, over which it falls by e (m)")
@@ -130,7 +130,7 @@ class Sfm2000(Published):
 class Hsfm(Sfm2000):
     """Farina et al. 2017: the forces of the 2000 model, on bodies with a heading."""
 
-    kind = walker.HEADED
+    kind = state.HEADED
     masses = (60.0, 90.0)
 
     sideways_gain: float = _or_zero(1.0, 10, "k_o, the share of a sideways force that acts")
@@ -149,7 +149,7 @@ class Hsfm(Sfm2000):
 class Calibrated(Law):
     """Ours: headed and anticipating, in accelerations. benchmarks/fit_calibrated.py fits it."""
 
-    kind = walker.ANTICIPATING
+    kind = state.ANTICIPATING
     core = 0.85
     speeds = (1.55, 0.18)
     radii = (0.17, 0.19)

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
-from social_force_nav.core.body import Body, gap_to_point
+from social_force_nav.core.footprint import Footprint, gap_to_point
 from social_force_nav.core.unicycle import Limits
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.settings import Settings
 
-Footprint = tuple[tuple[float, float], ...]
+Corners = tuple[tuple[float, float], ...]
 
 
 def _radius_of(fields: dict[str, Any]) -> float:
@@ -23,7 +23,7 @@ def _radius_of(fields: dict[str, Any]) -> float:
 class Robot(Settings):
     """A differential-drive base. With a footprint, `radius` is that of the circle round it."""
 
-    footprint: Footprint | None = Field(
+    footprint: Corners | None = Field(
         default=None,
         min_length=3,
         max_length=64,
@@ -72,11 +72,11 @@ class Robot(Settings):
         return self
 
     @property
-    def body(self) -> Body:
+    def body(self) -> Footprint:
         if self.footprint is None:
-            return Body(np.zeros((1, 4)), self.radius, self.radius)
+            return Footprint(np.zeros((1, 4)), self.radius, self.radius)
         corners = np.array(self.footprint)
-        return Body(np.hstack([corners, np.roll(corners, -1, axis=0)]), 0.0, self.radius)
+        return Footprint(np.hstack([corners, np.roll(corners, -1, axis=0)]), 0.0, self.radius)
 
     @property
     def corners(self) -> NDArray[np.float64]:

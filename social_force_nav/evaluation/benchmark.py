@@ -9,9 +9,9 @@ from rich.markup import escape
 from social_force_nav.evaluation.comparison import Comparison
 from social_force_nav.evaluation.comparison_page import replays_wanted
 from social_force_nav.evaluation.planners import find_planner
+from social_force_nav.evaluation.processes import Contestant, workers
 from social_force_nav.evaluation.suites.catalogue import find_suite
-from social_force_nav.evaluation.workers import Entry, workers
-from social_force_nav.sim.progress import progress_bar
+from social_force_nav.sim.progress_bar import progress_bar
 
 
 def benchmark(
@@ -40,7 +40,7 @@ def benchmark(
                 for planner, results in comparison.results.items():
                     stage = f"{name} ({number} of {len(found)}), {planner}"
                     show(description=escape(stage))
-                    entry = Entry(name, planner, data)
+                    entry = Contestant(name, planner, data)
                     for result in spread(entry.run, seeds):
                         results.append(result)
                         show(advance=1)

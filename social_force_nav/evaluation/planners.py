@@ -8,13 +8,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from social_force_nav.config.spelling import suggestion
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.evaluation.baselines.dynamic_window import DynamicWindow
 from social_force_nav.evaluation.baselines.orca import Orca, run_holonomic_orca
 from social_force_nav.evaluation.baselines.potential_field import PotentialField
 from social_force_nav.planning.planner import Planner
 from social_force_nav.sim.loop import PlannerClass
-from social_force_nav.world.spelling import suggestion
 
 
 def _in_mode(mode: str, /, robot: Robot, **options: Any) -> Planner:

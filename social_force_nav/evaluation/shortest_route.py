@@ -24,11 +24,11 @@ class ShortestRoutes:
         self._world, self._goal, self._clearance = world, checks.points("goal", goal)[0], clearance
         field = world.clearance_field
         free = field.values > clearance
-        tolls = field._replace(values=np.where(free, field.step, np.inf).astype(np.float32))
+        costmap = field._replace(values=np.where(free, field.step, np.inf).astype(np.float32))
         nodes = np.flatnonzero(free)
         distances = np.hypot(*(points_at(field, nodes) - self._goal).T)
         near = distances < GOAL_REACH
-        self._lengths = March(tolls, nodes[near], distances[near]).finish()
+        self._lengths = March(costmap, nodes[near], distances[near]).finish()
 
     def rough_lengths(self, points: NDArray[np.float64]) -> NDArray[np.float32]:
         """Over the lattice, so some per cent too long; inf where there is no route."""

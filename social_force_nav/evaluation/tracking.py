@@ -17,7 +17,7 @@ from social_force_nav.perception.poses import invert, place, sensor_of
 MATCH = 0.75  # m
 
 
-class Moment(NamedTuple):
+class LabelledScan(NamedTuple):
     scan: Scan
     labels: People  # in the laser's frame; those without an id are single legs
 
@@ -47,7 +47,7 @@ class Score:
         return f"{reports}, {quality}, {self.switches} id switches"
 
 
-def read_recording(path: Path) -> list[Moment]:
+def read_recording(path: Path) -> list[LabelledScan]:
     with np.load(path) as file:
         data = dict(file)
     legs = np.insert(data.get("legs", np.empty((0, 3))), 1, -1, axis=1)
@@ -58,11 +58,11 @@ def read_recording(path: Path) -> list[Moment]:
         pose = data["sensor_pose"][index] if "sensor_pose" in data else None
         now = labels[labels[:, 0] == index]
         scan = Scan(ranges, *shape, sensor_pose=pose, stamp=stamp)
-        moments.append(Moment(scan, People(now[:, 2:], ids=now[:, 1])))
+        moments.append(LabelledScan(scan, People(now[:, 2:], ids=now[:, 1])))
     return moments
 
 
-def score(tracker: LegTracker, moments: Sequence[Moment]) -> Score:
+def score(tracker: LegTracker, moments: Sequence[LabelledScan]) -> Score:
     """As the CLEAR MOT metrics count (Bernardin and Stiefelhagen 2008)."""
     total, partners = Score(), dict[int, int]()
     sector = _bearings(np.concatenate([labels.positions for _, labels in moments]))

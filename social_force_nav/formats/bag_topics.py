@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from social_force_nav.config.spelling import suggestion
 from social_force_nav.formats.bags import Bag
 from social_force_nav.formats.messages import SCAN
 from social_force_nav.formats.people_messages import PEOPLE_TYPES
-from social_force_nav.world.spelling import suggestion
 
 
 def chosen_topics(bag: Bag, scans: Sequence[str], people: str | None) -> list[str]:

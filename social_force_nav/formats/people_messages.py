@@ -21,7 +21,7 @@ POSES = "geometry_msgs/msg/PoseArray"
 HUNAV_ROBOT = 2
 
 
-class Columns(NamedTuple):
+class PeopleColumns(NamedTuple):
     """What a message says of its people, in its own frame."""
 
     positions: ArrayLike  # (n, 3)
@@ -68,15 +68,15 @@ def people_from(
     return people
 
 
-def _cloud(message: Any) -> Columns:
+def _cloud(message: Any) -> PeopleColumns:
     if not message.width * message.height:
-        return Columns([])
+        return PeopleColumns([])
     fields = unpack(message)
     if not {"x", "y"} <= fields.keys():
         raise ValueError(f"the people cloud has the fields {list(fields)}, but needs x and y")
     x, y = fields["x"], fields["y"]
     moving = {"vx", "vy"} <= fields.keys()
-    return Columns(
+    return PeopleColumns(
         np.column_stack([x, y, fields.get("z", np.zeros_like(x))]),
         velocities=np.column_stack([fields["vx"], fields["vy"]]) if moving else None,
         radii=fields.get("radius"),
@@ -86,17 +86,17 @@ def _cloud(message: Any) -> Columns:
     )
 
 
-def _poses(message: Any) -> Columns:
+def _poses(message: Any) -> PeopleColumns:
     """Neither the order nor the orientations of a detector's poses mean anything."""
-    return Columns([xyz(pose.position) for pose in message.poses])
+    return PeopleColumns([xyz(pose.position) for pose in message.poses])
 
 
-def _people(message: Any) -> Columns:
+def _people(message: Any) -> PeopleColumns:
     """A velocity of exactly zero may never have been filled in."""
     people = message.people
     tags = [dict(zip(person.tagnames, person.tags, strict=False)) for person in people]
     velocities = [(person.velocity.x, person.velocity.y) for person in people]
-    return Columns(
+    return PeopleColumns(
         [xyz(person.position) for person in people],
         velocities=[v if any(v) else (math.nan, math.nan) for v in velocities],
         ids=[_label(tag.get("id", person.name)) for person, tag in zip(people, tags, strict=True)],
@@ -104,24 +104,24 @@ def _people(message: Any) -> Columns:
     )
 
 
-def _measurements(message: Any) -> Columns:
-    return Columns(
+def _measurements(message: Any) -> PeopleColumns:
+    return PeopleColumns(
         [xyz(person.pos) for person in message.people],
         ids=[_label(person.object_id) for person in message.people],
     )
 
 
-def _person_array(message: Any) -> Columns:
+def _person_array(message: Any) -> PeopleColumns:
     """The yaw is left out: for someone who stands, it is noise."""
-    return Columns(
+    return PeopleColumns(
         [xyz(person.pose.position) for person in message.people],
         ids=[person.id for person in message.people],
     )
 
 
-def _agents(message: Any) -> Columns:
+def _agents(message: Any) -> PeopleColumns:
     agents = [agent for agent in message.agents if agent.type != HUNAV_ROBOT]
-    return Columns(
+    return PeopleColumns(
         [xyz(agent.position.position) for agent in agents],
         velocities=[(agent.velocity.linear.x, agent.velocity.linear.y) for agent in agents],
         radii=[agent.radius or math.nan for agent in agents],
@@ -131,7 +131,7 @@ def _agents(message: Any) -> Columns:
     )
 
 
-def _detections(message: Any, frame: Transform, classes: Collection[str]) -> Columns:
+def _detections(message: Any, frame: Transform, classes: Collection[str]) -> PeopleColumns:
     positions, radii, ids = [], [], []
     for detection in message.detections:
         best = max(detection.results, key=lambda result: result.hypothesis.score, default=None)
@@ -141,7 +141,7 @@ def _detections(message: Any, frame: Transform, classes: Collection[str]) -> Col
         positions.append(centre if any(centre) or best is None else xyz(best.pose.pose.position))
         radii.append(_box_radius(detection.bbox, frame))
         ids.append(_label(detection.id))
-    return Columns(positions, radii=radii, ids=ids)
+    return PeopleColumns(positions, radii=radii, ids=ids)
 
 
 def _box_radius(box: Any, frame: Transform) -> float:
@@ -160,7 +160,7 @@ def _label(name: str) -> int:
     return int(name) if name.isdecimal() and len(name) < 10 else zlib.crc32(name.encode())
 
 
-_READERS: dict[str, Callable[[Any], Columns]] = {
+_READERS: dict[str, Callable[[Any], PeopleColumns]] = {
     CLOUD: _cloud,
     POSES: _poses,
     PEOPLE: _people,

@@ -12,10 +12,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from social_force_nav.config.files import blaming, check_size
+from social_force_nav.config.spelling import canonical
 from social_force_nav.datatypes.checks import MAX_MAGNITUDE
 from social_force_nav.datatypes.trajectories import Trajectories
-from social_force_nav.world.files import blaming, check_size
-from social_force_nav.world.spelling import canonical
 
 MAX_MEGABYTES = 500
 # A median speed (m/s) above this means a wrong unit, frame rate or column order.

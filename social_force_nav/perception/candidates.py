@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.free_space import View
 from social_force_nav.core.geometry import Pose
-from social_force_nav.core.legs import Cues
+from social_force_nav.core.perception.leg_features import Cues
+from social_force_nav.core.perception.scan_changes import View
 from social_force_nav.datatypes.people import People
-from social_force_nav.perception.motion import RecentViews, ScanMatcher
 from social_force_nav.perception.poses import invert, place
-from social_force_nav.perception.sweep import CUE_COUNT, Sweep
+from social_force_nav.perception.scan_matching import RecentViews, ScanMatcher
+from social_force_nav.perception.segmented_scan import CUE_COUNT, SegmentedScan
 from social_force_nav.perception.tracker import Tracker
 
 # How far from the middle of the body a sliver lies, a lone leg, and the middle of two legs (m).
@@ -22,7 +22,7 @@ GLIMPSE = 0.14  # s; the most time that one sighting vouches for
 STEADY = 0.6  # the recent presence from which a track guides the pairing of legs
 STRIDE, NARROWER = Cues._fields.index("stride"), Cues._fields.index("narrower")
 
-DOSSIER = np.dtype(
+FEATURES = np.dtype(
     [
         ("id", np.int64),
         ("first_seen", float),
@@ -47,7 +47,7 @@ class Sighted(NamedTuple):
 
 
 class Candidates:
-    """`tracks` and `dossiers` have a row for each; `laser` and `view` are in the tracks' frame."""
+    """`tracks` and `features` have a row for each; `laser` and `view` are in the tracks' frame."""
 
     laser: Pose
     view: View
@@ -55,15 +55,15 @@ class Candidates:
     def __init__(self) -> None:
         self._matcher, self.views, self._tracker = ScanMatcher(), RecentViews(), Tracker()
         self.tracks = People([])
-        self.dossiers = np.zeros(0, DOSSIER)
+        self.features = np.zeros(0, FEATURES)
 
-    def observe(self, stamp: float, sweep: Sweep, sensor: Pose) -> Sighted:
-        self.laser = self._matcher.locate(sweep, sensor)
-        self.view = sweep.view(self.laser)
+    def observe(self, stamp: float, segmented: SegmentedScan, sensor: Pose) -> Sighted:
+        self.laser = self._matcher.locate(segmented, sensor)
+        self.view = segmented.view(self.laser)
         elapsed = stamp - (self.tracks.stamp or 0.0)
         expected = self.tracks.positions + elapsed * self.tracks.velocities
-        steady = place(invert(self.laser), expected[self.dossiers["presence"][:, 0] > STEADY])
-        positions, cues = sweep.candidates(self.views.changes(stamp, self.view), steady)
+        steady = place(invert(self.laser), expected[self.features["presence"][:, 0] > STEADY])
+        positions, cues = segmented.candidates(self.views.changes(stamp, self.view), steady)
         places = place(self.laser, positions)
         paired, whole = cues[:, STRIDE] > 0, cues[:, NARROWER] > SLIVER
         noise = NOISES[paired.astype(int) + whole]
@@ -72,18 +72,18 @@ class Candidates:
         expected = self._refile(stamp, expected)
         rows = np.searchsorted(self.tracks.ids, ids)
         misses = np.minimum(np.hypot(*(places - expected[rows]).T), 0.5)
-        spans = (stamp - self.dossiers["last_seen"][rows]).clip(0, GLIMPSE)
+        spans = (stamp - self.features["last_seen"][rows]).clip(0, GLIMPSE)
         evidence = self._note(stamp, rows, places, cues, misses)
         return Sighted(rows, positions, paired, spans, evidence)
 
     def _refile(self, stamp: float, expected: NDArray[np.float64]) -> NDArray[np.float64]:
         """Drop the rows of tracks that have ended and open new ones; ids ascend in both."""
-        ids, old = self.tracks.ids, self.dossiers["id"]
+        ids, old = self.tracks.ids, self.features["id"]
         kept = np.searchsorted(old, ids[ids <= old.max(initial=-1)])
-        dossiers = np.zeros(len(ids), DOSSIER)
-        dossiers["id"], dossiers["first_seen"], dossiers["last_seen"] = ids, stamp, stamp - GLIMPSE
-        dossiers[: len(kept)] = self.dossiers.take(kept)
-        self.dossiers = dossiers
+        features = np.zeros(len(ids), FEATURES)
+        features["id"], features["first_seen"], features["last_seen"] = ids, stamp, stamp - GLIMPSE
+        features[: len(kept)] = self.features.take(kept)
+        self.features = features
         return np.concatenate([expected[kept], self.tracks.positions[len(kept) :]])
 
     def _note(
@@ -94,8 +94,8 @@ class Candidates:
         cues: NDArray[np.float64],
         misses: NDArray[np.float64],
     ) -> NDArray[np.float64]:
-        """Add these sightings to their dossiers; returns all the evidence on each."""
-        seen = self.dossiers.take(rows)
+        """Add these sightings to their features; returns all the evidence on each."""
+        seen = self.features.take(rows)
         elapsed = np.maximum(stamp - seen["last_seen"], 0.0)[:, None]
         weights = -np.expm1(-np.minimum(elapsed, GLIMPSE) / MEMORIES)
         seen["presence"] = seen["presence"] * np.exp(-elapsed / MEMORIES) + weights
@@ -106,7 +106,7 @@ class Candidates:
         seen["means"] += shares * (latest[:, None] - seen["means"])
         seen["places"] += shares * (places[:, None] - seen["places"])
         seen["stride"], seen["last_seen"] = cues[:, STRIDE], np.maximum(stamp, seen["last_seen"])
-        self.dossiers.put(rows, seen)
+        self.features.put(rows, seen)
         travel = np.sqrt(np.square(places[:, None] - seen["places"]).sum(axis=2))
         speeds = np.hypot(*self.tracks.velocities[rows].T)
         progress = np.column_stack([travel, speeds, stamp - seen["first_seen"]])

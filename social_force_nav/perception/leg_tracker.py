@@ -3,17 +3,18 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from social_force_nav.core import alignment, blobs, free_space, legs, walls
+from social_force_nav.core import wall_tree
 from social_force_nav.core.geometry import Pose
 from social_force_nav.core.jit import compile_kernels
+from social_force_nav.core.perception import icp, leg_features, scan_changes, segmentation
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.candidates import Candidates, Sighted
 from social_force_nav.perception.leg_classifier import fitted
-from social_force_nav.perception.motion import empty_at
 from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people, sensor_of
-from social_force_nav.perception.sweep import Sweep
+from social_force_nav.perception.scan_matching import empty_at
+from social_force_nav.perception.segmented_scan import SegmentedScan
 from social_force_nav.world.world import World, world_or_open
 
 # The log-odds that make a candidate a person, by how many other things are in view. The more
@@ -39,7 +40,7 @@ class LegTracker:
         self.world = None if world is None else world_or_open(world)
         self.classifier = fitted()
         self._candidates = Candidates()
-        compile_kernels(alignment, blobs, free_space, legs, walls)
+        compile_kernels(icp, segmentation, scan_changes, leg_features, wall_tree)
 
     def step(self, time: float, scan: Scan, *, odom_frame: ArrayLike = ORIGIN) -> People:
         """The people at the time of this scan, in the frame of its `sensor_pose`.
@@ -51,12 +52,12 @@ class LegTracker:
         sensor = sensor_of(scan)
         on_map = compose(Pose(*checks.finite("odom_frame", odom_frame, (3,)).tolist()), sensor)
         candidates = self._candidates
-        self._judge(candidates.observe(stamp, Sweep(scan, self.world, on_map), sensor))
+        self._judge(candidates.observe(stamp, SegmentedScan(scan, self.world, on_map), sensor))
         people = candidates.tracks[self._shown(stamp)]
         return move_people(compose(sensor, invert(candidates.laser)), people)
 
     def _judge(self, sighted: Sighted) -> None:
-        credits = self._candidates.dossiers["credit"]
+        credits = self._candidates.features["credit"]
         odds, credit = self.classifier.log_odds(sighted.evidence), credits[sighted.rows]
         convincing = odds > np.interp(np.count_nonzero(odds < 0), RIVALS, PROOFS)
         for index in np.flatnonzero(convincing & (credit <= 0) & ~sighted.paired):
@@ -68,11 +69,11 @@ class LegTracker:
         """Not before there are scans to tell it from a post, nor if it is someone's other leg."""
         candidates = self._candidates
         places = candidates.tracks.positions
-        apart = np.hypot(*(places[candidates.dossiers["credit"] > 0] - places[row]).T)
+        apart = np.hypot(*(places[candidates.features["credit"] > 0] - places[row]).T)
         return candidates.views.span > FIRST_LOOK and not (apart < OWN_SPACE).any()
 
     def _shown(self, stamp: float) -> NDArray[np.bool_]:
-        dossiers, tracks = self._candidates.dossiers, self._candidates.tracks
+        features, tracks = self._candidates.features, self._candidates.tracks
         patience = np.where(empty_at(self._candidates.view, tracks.positions), GRACE, HIDDEN)
-        unseen = np.maximum(stamp - dossiers["last_seen"], 0.0)
-        return unseen < patience * np.sqrt(dossiers["credit"] / MOST_CREDIT)
+        unseen = np.maximum(stamp - features["last_seen"], 0.0)
+        return unseen < patience * np.sqrt(features["credit"] / MOST_CREDIT)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.auction import REACH, Lots, hold_auction
-from social_force_nav.core.tracks import (
+from social_force_nav.core.perception.auction import REACH, Lots, hold_auction
+from social_force_nav.core.perception.imm import (
     BELIEF_SIZE,
     NOBODY,
     Belief,
-    Gaits,
+    MotionModels,
     Sightings,
     absorb,
     foresee,
@@ -21,7 +21,7 @@ from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.people import TYPICAL_RADIUS, UNKNOWN, People
 
 # Standing, walking steadily, and starting, stopping or turning.
-GAITS = Gaits(
+MOTION_MODELS = MotionModels(
     agility=np.array([0.002, 0.025, 0.6]),
     damping=np.array([10.0, 0.0, 0.0]),
     shares=np.array([0.2, 0.73, 0.07]),
@@ -64,7 +64,7 @@ class Tracks:
     @classmethod
     def started(cls, stamp: float, first_id: int, count: int) -> "Tracks":
         return cls(
-            beliefs=np.empty((count, len(GAITS.shares), BELIEF_SIZE)),
+            beliefs=np.empty((count, len(MOTION_MODELS.shares), BELIEF_SIZE)),
             states=np.empty((count, 4)),
             first_seen=np.full(count, stamp),
             last_seen=np.full(count, stamp),
@@ -109,8 +109,8 @@ class Tracker:
         stamp, tracks = checks.seconds("stamp", stamp), self._tracks
         tracks.keep(abs(stamp - tracks.last_seen) < FRESH_START)
         elapsed = stamp - tracks.last_seen
-        ahead = np.empty((len(elapsed), len(GAITS.shares) + 1, BELIEF_SIZE))
-        foresee(tracks.beliefs, elapsed, GAITS, ahead)
+        ahead = np.empty((len(elapsed), len(MOTION_MODELS.shares) + 1, BELIEF_SIZE))
+        foresee(tracks.beliefs, elapsed, MOTION_MODELS, ahead)
         variance = self._variance if noise is None else TOLD_NOISE**2
         expected = _expectations(ahead[:, -1], elapsed, variance)
         rows = self._pair(people, expected)
@@ -122,7 +122,7 @@ class Tracker:
         rows[tracks.last_seen[rows] > stamp] = NOBODY
         variances = np.full(len(people), self._variance) if noise is None else noise**2
         sightings = Sightings(people.positions, people.velocities, variances)
-        absorb(sightings, rows, ahead, GAITS, tracks.beliefs, tracks.states)
+        absorb(sightings, rows, ahead, MOTION_MODELS, tracks.beliefs, tracks.states)
         self._describe(stamp, people, rows)
         memory = np.minimum(tracks.last_seen - tracks.first_seen + SHORTEST_MEMORY, LONGEST_MEMORY)
         tracks.keep(stamp - tracks.last_seen <= memory)

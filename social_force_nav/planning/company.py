@@ -5,7 +5,7 @@ import copy
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.forecast import Cast
+from social_force_nav.core.planner.forecast import Cast
 from social_force_nav.datatypes.people import People
 from social_force_nav.perception.prediction import predict
 from social_force_nav.planning.habits import Habits

@@ -7,26 +7,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, wrap
-from social_force_nav.core.steering import turn_towards
+from social_force_nav.core.planner.steering import turn_towards
 from social_force_nav.core.unicycle import Limits, Twist, reachable
 from social_force_nav.datatypes.command import Plan, Status
 from social_force_nav.datatypes.people import People
-from social_force_nav.planning.clutter import Clutter, near_people
 from social_force_nav.planning.company import Company
-from social_force_nav.planning.corners import corner_speed
+from social_force_nav.planning.costmap import Inflations, Unmapped
+from social_force_nav.planning.distance_field import LocalDistanceField
+from social_force_nav.planning.footprint import Outline
+from social_force_nav.planning.global_planner import GlobalPlanner, Route, RouteRequest
 from social_force_nav.planning.goal import Goal, PathGoal
-from social_force_nav.planning.motion import Odometry
-from social_force_nav.planning.outline import Outline
+from social_force_nav.planning.inputs import Inputs
+from social_force_nav.planning.obstacle_memory import ObstacleMemory, near_people
+from social_force_nav.planning.occlusion import occlusion_speed
+from social_force_nav.planning.odometry import Odometry
 from social_force_nav.planning.pilot import Circumstances, Decision, Pilot
 from social_force_nav.planning.prices import Mood
 from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, Progress
-from social_force_nav.planning.router import Errand, Route, Router
-from social_force_nav.planning.senses import Senses
+from social_force_nav.planning.scans import FARTHEST, Sweep
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.sweep import FARTHEST, Sweep
-from social_force_nav.planning.tolls import Berths, Hindrances
 from social_force_nav.planning.trust import Trust, trusting_speed
-from social_force_nav.planning.vicinity import Vicinity
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.world.world import World
 
@@ -57,7 +57,7 @@ class Navigator:
         self._outline = outline
         self._period = period
         self._pilot = Pilot(outline, period, is_predictive, random)
-        self._router = Router()
+        self._global_planner = GlobalPlanner()
         self.goal: Goal | None = None
         self._is_in_place = self._has_arrived = False
         self.remaining = 0.0
@@ -73,8 +73,8 @@ class Navigator:
 
     def set_world(self, world: World) -> None:
         self.world = world
-        self._router.set_world(world)
-        self._vicinity = Vicinity(world, self._outline)
+        self._global_planner.set_world(world)
+        self._distance_field = LocalDistanceField(world, self._outline)
 
     def set_goal(self, goal: Goal | None) -> None:
         """A goal at the same place goes on with the same journey."""
@@ -82,7 +82,7 @@ class Navigator:
             return  # the one at hand knows how much of it has been driven
         is_same = goal and self.goal and math.dist(goal.point, self.goal.point) < goal.tolerance
         self.goal, self._is_in_place, self._has_arrived = goal, False, False
-        self._router.outdate()
+        self._global_planner.outdate()
         if not is_same:
             self._start_afresh()
             is_placed = math.isfinite(self._last_place[0])
@@ -90,21 +90,21 @@ class Navigator:
 
     def forget(self) -> None:
         """Drop all that was learnt, as after a jump in time or place."""
-        self._clutter, self._company, self._trust = Clutter(), Company(), Trust(self._period)
+        self._memory, self._company, self._trust = ObstacleMemory(), Company(), Trust(self._period)
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._progress, self._snags = Progress(), np.empty((0, 2))
         self._pilot.reset()
-        self._router.reset()
+        self._global_planner.reset()
 
     def observe(
-        self, time: float, pose: Pose, senses: Senses, fresh: list[Sweep], settings: PlannerSettings
+        self, time: float, pose: Pose, inputs: Inputs, fresh: list[Sweep], settings: PlannerSettings
     ) -> None:
         if math.dist(pose[:2], self._last_place) > LEAP:
             self.forget()
         self._last_place = pose[:2]
-        people = senses.people_at(time)
+        people = inputs.people_at(time)
         self._company.observe(time, people, pose[:2])
         self._trust.pass_time(time)
         if fresh:
@@ -113,7 +113,7 @@ class Navigator:
             if len(people) > len(self.people):
                 people = people[np.hypot(*(people.positions - pose[:2]).T) < FARTHEST + 1.0]
             memory = settings.obstacle_memory
-            self._clutter.update(time, hits, senses.views, people, self.world, memory)
+            self._memory.update(time, hits, inputs.views, people, self.world, memory)
 
     def pause(self) -> None:
         self._progress.pause()
@@ -122,7 +122,7 @@ class Navigator:
         self,
         time: float,
         start: Odometry,
-        senses: Senses,
+        inputs: Inputs,
         limits: Limits,
         settings: PlannerSettings,
     ) -> Wish | Halt:
@@ -134,12 +134,12 @@ class Navigator:
         if self._has_arrived or self._is_in_place:
             return self._settle(goal, start, limits, settings)
 
-        hindrances = Hindrances(
-            np.vstack([self._clutter.settled(time), senses.given_points]),
+        unmapped = Unmapped(
+            np.vstack([self._memory.settled(time), inputs.given_points]),
             np.vstack([self._company.bystanders, self._snags]),
         )
-        errand = Errand(target, hindrances, Berths.of(self._outline, settings))
-        route = self._router.route(time, pose, errand)
+        request = RouteRequest(target, unmapped, Inflations.of(self._outline, settings))
+        route = self._global_planner.route(time, pose, request)
         if isinstance(route, Halt):
             return route
         self.remaining = float(np.hypot(*np.diff(route.points, axis=0).T).sum()) + target.beyond
@@ -148,15 +148,15 @@ class Navigator:
         stuck_for = self._progress.stuck_for
 
         mood = self._mood(pose)
-        points = np.vstack([self._clutter.points, senses.given_points])
+        points = np.vstack([self._memory.points, inputs.given_points])
         circumstances = Circumstances(
             start=start,
             lead=start.stamp - time,
             limits=limits,
-            caution=self._caution(pose, senses.sweeps, limits, start.stamp - time, mood),
+            caution=self._caution(pose, inputs.sweeps, limits, start.stamp - time, mood),
             world=self.world,
             route=route,
-            obstacles=self._vicinity.obstacles(pose, points),
+            obstacles=self._distance_field.obstacles(pose, points),
             mood=mood,
         )
         decision = self._pilot.choose(circumstances, self._company, settings)
@@ -192,7 +192,7 @@ class Navigator:
         edges = np.vstack([sweep.edges for sweep in sweeps])
         edges = edges[~near_people(edges, self.people)]
         delay = latency + self._period
-        return min(speed, corner_speed(edges, pose, self._outline, limits.deceleration, delay))
+        return min(speed, occlusion_speed(edges, pose, self._outline, limits.deceleration, delay))
 
     def _settle(
         self, goal: Goal, start: Odometry, limits: Limits, settings: PlannerSettings

@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.forecast import LANES, Forecast, fill_forecast
-from social_force_nav.core.law import Scene
-from social_force_nav.core.rollouts import Intention, Situation, Trace
-from social_force_nav.core.search import DRAWS_PER_INTENTION, OVER, best_intention
-from social_force_nav.core.steering import Obstacles, Repulsion
+from social_force_nav.core.planner.control_law import Scene
+from social_force_nav.core.planner.forecast import LANES, Forecast, fill_forecast
+from social_force_nav.core.planner.rollout import Intention, Situation, Trace
+from social_force_nav.core.planner.sampler import DRAWS_PER_INTENTION, OVER, best_intention
+from social_force_nav.core.planner.steering import Obstacles, Repulsion
 from social_force_nav.core.unicycle import Limits, Twist
 from social_force_nav.datatypes.command import Plan
 from social_force_nav.planning.company import MOST_BONDS, MOST_PEOPLE, Company
-from social_force_nav.planning.motion import Odometry
-from social_force_nav.planning.outline import Outline
+from social_force_nav.planning.footprint import Outline
+from social_force_nav.planning.global_planner import Route
+from social_force_nav.planning.odometry import Odometry
 from social_force_nav.planning.prices import Mood, Tariff, driving_prices
-from social_force_nav.planning.router import Route
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.sides import LEFT, RIGHT, side_to_keep
 from social_force_nav.world.world import World

@@ -7,32 +7,30 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from social_force_nav.core import (
-    body,
-    braking,
-    distances,
-    fields,
-    forecast,
-    guidance,
-    proximity,
-    search,
-    sight,
-    walls,
-)
+from social_force_nav.core import footprint, grid, wall_tree
 from social_force_nav.core.geometry import clamp
 from social_force_nav.core.jit import compile_kernels
+from social_force_nav.core.laser import free_space
+from social_force_nav.core.planner import (
+    costmap,
+    forecast,
+    navigation_function,
+    proximity,
+    sampler,
+    stop_check,
+)
 from social_force_nav.core.unicycle import Limits, Twist
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.command import Command, Plan, Status
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.perception.prediction import predict
+from social_force_nav.planning.footprint import Outline
 from social_force_nav.planning.goal import Goal, PathGoal
-from social_force_nav.planning.motion import CommandLog, Odometry
+from social_force_nav.planning.inputs import Inputs, OdometryInput, Scans
 from social_force_nav.planning.navigator import STILL, Navigator
-from social_force_nav.planning.outline import Outline
+from social_force_nav.planning.odometry import CommandLog, Odometry
 from social_force_nav.planning.safety import Hazards, SafetyCheck
-from social_force_nav.planning.senses import OdometryInput, Scans, Senses
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.world.world import World, world_or_open
@@ -70,11 +68,20 @@ class Planner:
         world, random = world_or_open(world), checks.generator(seed)
         self.speed_limit: float | None = None  # m/s, below the robot's own
         compile_kernels(
-            body, braking, distances, fields, forecast, guidance, proximity, search, sight, walls
+            footprint,
+            grid,
+            wall_tree,
+            free_space,
+            costmap,
+            forecast,
+            navigation_function,
+            proximity,
+            sampler,
+            stop_check,
         )
         predict(People([(0, 0)]), [0.0])
         outline = Outline(self._robot)
-        self._senses = Senses(outline, [sources] if isinstance(sources, str) else sources)
+        self._inputs = Inputs(outline, [sources] if isinstance(sources, str) else sources)
         self._navigator = Navigator(outline, world, self._period, mode == "predictive", random)
         self._safety = SafetyCheck(outline, self._period)
         self._time = -math.inf
@@ -164,30 +171,30 @@ class Planner:
         scans: Scans | None,
         obstacle_points: ArrayLike | None,
     ) -> Command:
-        senses, navigator = self._senses, self._navigator
+        inputs, navigator = self._inputs, self._navigator
         jumped_back, self._time = self._time - time, time
         if jumped_back > 0:
-            senses.restart()
+            inputs.restart()
             navigator.forget()
             return self.brake(
                 time, Status.BAD_INPUT, f"the clock jumped back by {jumped_back:.2f} s"
             )
 
-        senses.take_odometry(time, odometry)
-        senses.take_people(time, people)
-        senses.take_points(time, obstacle_points)
-        sweeps = senses.take_scans(time, scans, self.settings)
-        if senses.odometry is not None:
-            navigator.observe(time, senses.odometry.pose, senses, sweeps, self.settings)
-        fault = senses.check(time, self.settings)
+        inputs.take_odometry(time, odometry)
+        inputs.take_people(time, people)
+        inputs.take_points(time, obstacle_points)
+        sweeps = inputs.take_scans(time, scans, self.settings)
+        if inputs.odometry is not None:
+            navigator.observe(time, inputs.odometry.pose, inputs, sweeps, self.settings)
+        fault = inputs.check(time, self.settings)
         if navigator.goal is None:
             return self.brake(time, Status.IDLE, "no goal")
         if fault is not None:
             return self.brake(time, *fault)
         if self.speed_limit is not None and not self.speed_limit > 0:
             return self.brake(time, Status.WAITING, f"the speed limit is {self.speed_limit} m/s")
-        assert senses.odometry is not None
-        return self._drive(time, self._log.foresee(senses.odometry, time, self._robot.limits))
+        assert inputs.odometry is not None
+        return self._drive(time, self._log.foresee(inputs.odometry, time, self._robot.limits))
 
     def brake(self, time: float, status: Status, reason: str) -> Command:
         """Slow from the last command as fast as the base can; it needs no input."""
@@ -195,17 +202,17 @@ class Planner:
         return self._halt(time, Halt(status, reason))
 
     def _halt(self, time: float, halt: Halt) -> Command:
-        twist = braking.braked(self._log.last, self._robot.limits, self._period)
+        twist = stop_check.braked(self._log.last, self._robot.limits, self._period)
         return self._send(time, twist, *halt)
 
     def _drive(self, time: float, start: Odometry) -> Command:
-        senses, navigator, limits = self._senses, self._navigator, self._limits()
-        wish = navigator.wish(time, start, senses, limits, self.settings)
+        inputs, navigator, limits = self._inputs, self._navigator, self._limits()
+        wish = navigator.wish(time, start, inputs, limits, self.settings)
         if isinstance(wish, Halt):
             return self._halt(time, wish)
-        points = np.vstack([senses.given_points, *(sweep.points for sweep in senses.sweeps)])
+        points = np.vstack([inputs.given_points, *(sweep.points for sweep in inputs.sweeps)])
         people = navigator.people[:0] if wish.is_dodge else navigator.people
-        hazards = Hazards(navigator.world, points, people, senses.views)
+        hazards = Hazards(navigator.world, points, people, inputs.views)
         margin = self.settings.safety_margin
         twist, objection = self._safety.allow(wish.twist, start, limits, hazards, margin)
         if objection and abs(twist.linear) < STILL:
@@ -215,7 +222,7 @@ class Planner:
     def _limits(self) -> Limits:
         limits = self._robot.limits
         speed = min(limits.speed, max(self.speed_limit or math.inf, 0.01))
-        reverse_speed = min(limits.reverse_speed, speed) if len(self._senses.views.free) else 0.0
+        reverse_speed = min(limits.reverse_speed, speed) if len(self._inputs.views.free) else 0.0
         return limits._replace(speed=float(speed), reverse_speed=float(reverse_speed))
 
     def _send(

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.encounters import Manners
 from social_force_nav.core.geometry import clamp
-from social_force_nav.core.rollouts import Prices
+from social_force_nav.core.planner.costs import Manners
+from social_force_nav.core.planner.rollout import Prices
 from social_force_nav.core.unicycle import Limits
 from social_force_nav.planning.settings import PlannerSettings
 

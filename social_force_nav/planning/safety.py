@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.braking import (
+from social_force_nav.core.laser.free_space import Views
+from social_force_nav.core.planner.stop_check import (
     CLEAR,
     OBSTACLE,
     PERSON,
@@ -16,12 +17,11 @@ from social_force_nav.core.braking import (
     braked,
     check_stop,
 )
-from social_force_nav.core.sight import Views
 from social_force_nav.core.unicycle import Limits, Twist, reachable
 from social_force_nav.datatypes.people import People
-from social_force_nav.planning.motion import Odometry
-from social_force_nav.planning.outline import Outline
-from social_force_nav.planning.vicinity import as_segments, walls_near
+from social_force_nav.planning.distance_field import as_segments, walls_near
+from social_force_nav.planning.footprint import Outline
+from social_force_nav.planning.odometry import Odometry
 from social_force_nav.world.world import World
 
 OBJECTIONS = {

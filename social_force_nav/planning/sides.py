@@ -5,7 +5,7 @@ import cmath
 import numpy as np
 
 from social_force_nav.core.geometry import Segment
-from social_force_nav.core.proximity import is_clear
+from social_force_nav.core.planner.proximity import is_clear
 from social_force_nav.datatypes.people import People
 from social_force_nav.world.world import World
 

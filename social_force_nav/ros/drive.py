@@ -24,7 +24,7 @@ class Drive:
             self._advertise(TYPES[type_setting])
         else:
             self._match()
-            node.survey(self._match)
+            node.poll(self._match)
 
     def send(self, linear: float, angular: float, base_frame: str) -> None:
         message = outgoing.twist(linear, angular)

@@ -40,7 +40,7 @@ class MatchingSubscription:
         self._subscription: Any = None
         if initial_type is not None:
             self._subscribe(initial_type)
-        node.survey(self._match)
+        node.poll(self._match)
 
     def _match(self) -> None:
         published = published_types(self._node, self._topic)

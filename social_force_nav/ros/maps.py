@@ -34,7 +34,7 @@ class Maps:
         self._building: Future | None = None
         for kind, topic in topics.items():
             node.create_subscription(OccupancyGrid, topic, partial(self._hear, kind), LATCHED)
-        node.survey(self._expect)
+        node.poll(self._expect)
 
     def update(self) -> bool:
         """True when there is a new `world`."""

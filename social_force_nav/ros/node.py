@@ -14,7 +14,7 @@ from rclpy.task import Future
 from social_force_nav.ros.outgoing import header
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
-SURVEY_PERIOD = 0.25  # s
+POLL_PERIOD = 0.25  # s
 REPORT_PERIOD = 1.0  # s
 
 Result = TypeVar("Result")
@@ -43,9 +43,9 @@ class BaseNode(Node):
         simulated = self.get_parameter("use_sim_time").value
         return self.create_timer(period, callback) if simulated else self.every(period, callback)
 
-    def survey(self, callback: Callable[[], None]) -> None:
+    def poll(self, callback: Callable[[], None]) -> None:
         """Call something that looks at the ROS graph, which has no change events in rclpy."""
-        self.every(SURVEY_PERIOD, callback)
+        self.every(POLL_PERIOD, callback)
 
     def report(self, part: str, level: bytes, message: str, **values: object) -> None:
         """Set a line of /diagnostics. News, which is more than a changed number, is also logged."""

@@ -11,9 +11,9 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from social_force_nav.config.spelling import suggestion
+from social_force_nav.config.validation import validate
 from social_force_nav.datatypes.settings import Settings, bounds_of, leaves
-from social_force_nav.world.entries import validate
-from social_force_nav.world.spelling import suggestion
 
 Model = TypeVar("Model", bound=Settings)
 

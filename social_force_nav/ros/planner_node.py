@@ -13,17 +13,17 @@ from social_force_nav.datatypes.command import Command, Status
 from social_force_nav.planning.planner import Planner
 from social_force_nav.ros.drive import Drive
 from social_force_nav.ros.frames import Frames
-from social_force_nav.ros.goals import Goals
+from social_force_nav.ros.goal_manager import GoalEnd, GoalManager
+from social_force_nav.ros.goal_servers import GoalServers
 from social_force_nav.ros.graph import RELIABLE
 from social_force_nav.ros.input_faults import InputFaults
 from social_force_nav.ros.maps import KEEPOUT, MAP, Maps
 from social_force_nav.ros.markers import PlanDisplay
 from social_force_nav.ros.node import ERROR, OK, WARN, BaseNode
-from social_force_nav.ros.orders import Orders, Outcome
 from social_force_nav.ros.parameters import Parameters, given_to
 from social_force_nav.ros.presets import check_hardware, planner_values
-from social_force_nav.ros.senses import Senses
 from social_force_nav.ros.settings import LIVE, PlannerNodeSettings
+from social_force_nav.ros.subscriptions import Subscriptions
 
 LEVELS = {Status.UNREACHABLE: WARN, Status.STALE_INPUT: ERROR, Status.BAD_INPUT: ERROR}
 
@@ -37,12 +37,12 @@ class SocialPlanner(BaseNode):
             check_hardware(settings.robot)
         self._settings = settings
         self._frames = Frames(self)
-        self._senses = Senses(self, self._frames, settings)
+        self._inputs = Subscriptions(self, self._frames, settings)
         self._input_faults = InputFaults(self)
         topics = {MAP: settings.map_topic, KEEPOUT: settings.keepout_topic}
         self._maps = Maps(self, topics, settings.wait_for)
-        self._orders = Orders(settings)
-        self._goals = Goals(self, self._orders, settings.nav2)
+        self._goal_manager = GoalManager(settings)
+        self._goals = GoalServers(self, self._goal_manager, settings.nav2)
         self._drive = Drive(self, settings.cmd_vel_topic, settings.cmd_vel_type)
         self._display = PlanDisplay(self)
         self._speed_limit: Any = None
@@ -59,14 +59,14 @@ class SocialPlanner(BaseNode):
     @property
     def _world_frame(self) -> str:
         """The map's frame; without a map, that of the localisation, or else of the odometry."""
-        odom = self._senses.odom_frame
+        odom = self._inputs.odom_frame
         return self._maps.frame or self._frames.parents.get(odom, odom)
 
     def wind_down(self, executor: Executor) -> None:
         self._timer.cancel()
         reason = f"stopping on {self.cause_of_end or 'an error'}"
         self.report("status", WARN, reason)
-        self._orders.end_where(lambda _: True, Outcome.SHUT_DOWN, reason)
+        self._goal_manager.end_where(lambda _: True, GoalEnd.SHUT_DOWN, reason)
         now = self.now()
         while self._planner is not None:
             now += self._settings.period
@@ -85,7 +85,7 @@ class SocialPlanner(BaseNode):
             period=settings.period,
             latency=settings.latency,
             settings=settings.planner,
-            sources=self._senses.awaited,
+            sources=self._inputs.awaited,
         )
 
     def _cycle(self) -> None:
@@ -104,8 +104,8 @@ class SocialPlanner(BaseNode):
             reason = f"the planner failed with {error!r} at {place.filename}:{place.lineno}"
             command = self._planner.brake(now, Status.BAD_INPUT, reason)
         self._send(command)
-        if (motion := self._senses.motion) is not None:
-            self._orders.review(now, command, motion.pose[:2])
+        if (motion := self._inputs.motion) is not None:
+            self._goal_manager.review(now, command, motion.pose[:2])
             self._display.show(now, self._world_frame, command.plan, motion.pose)
             top_speed = self._settings.robot.max_speed
             self._goals.give_feedback(motion, self._planner.remaining, top_speed)
@@ -120,31 +120,33 @@ class SocialPlanner(BaseNode):
             return planner.brake(now, Status.BAD_INPUT, self._drive.fault)
         frame = self._world_frame
         try:
-            readings = self._senses.read(now, frame)
-            self._orders.dispatch(now, planner, frame, partial(self._frames.latest, parent=frame))
+            readings = self._inputs.read(now, frame)
+            self._goal_manager.dispatch(
+                now, planner, frame, partial(self._frames.latest, parent=frame)
+            )
         except LookupError as error:
             return planner.brake(now, Status.STALE_INPUT, str(error))
         return planner.step(now, **readings)
 
     def _send(self, command: Command) -> bool:
-        if wanted := self._orders.should_send(command):
-            self._drive.send(command.linear, command.angular, self._senses.base_frame)
+        if wanted := self._goal_manager.should_send(command):
+            self._drive.send(command.linear, command.angular, self._inputs.base_frame)
         return wanted
 
     def _report(self, now: float, command: Command) -> None:
-        faults, is_stale = self._senses.faults, command.status == Status.STALE_INPUT
+        faults, is_stale = self._inputs.faults, command.status == Status.STALE_INPUT
         self._input_faults.update(now, faults, has_stopped=is_stale)
         if command.status == Status.IDLE:
-            command = self._orders.last_word or command
+            command = self._goal_manager.last_word or command
         message = f"{command.status}: {command.reason}"
         if is_stale:
             message += "".join(f"; {topic}: {fault}" for topic, fault in faults.items() if fault)
-            if topics := self._senses.unpublished():
+            if topics := self._inputs.unpublished():
                 message += f"; no publisher: {', '.join(topics)}"
         self.report("status", LEVELS.get(command.status, OK), message, status=command.status)
 
     def _configure(self, settings: PlannerNodeSettings) -> None:
-        self._settings = self._orders.settings = settings
+        self._settings = self._goal_manager.settings = settings
         if self._planner is None:
             return
         self._planner.robot, self._planner.settings = settings.robot, settings.planner

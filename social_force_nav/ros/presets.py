@@ -23,8 +23,8 @@ def planner_values(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_scenario(name: str, map_file: str | None) -> dict[str, Any]:
+    from social_force_nav.sim.episode_builder import planner_options
     from social_force_nav.sim.scenario import load_scenario
-    from social_force_nav.sim.staging import planner_options
 
     scenario = load_scenario(name, map=map_file)
     if (robot := scenario.file.robot) is None:

@@ -18,11 +18,11 @@ from social_force_nav.ros.grids import rasterise
 from social_force_nav.ros.markers import SceneDisplay
 from social_force_nav.ros.node import OK, BaseNode
 from social_force_nav.ros.parameters import Parameters, given_to
-from social_force_nav.ros.rig import WORLD_FRAME, Rig
 from social_force_nav.ros.settings import SimulatorSettings
+from social_force_nav.ros.simulated_robot import WORLD_FRAME, SimulatedRobot
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.scenario import load_scenario
 from social_force_nav.sim.simulation import Simulation
-from social_force_nav.sim.staging import stage
 
 PEOPLE_TYPES = {
     "cloud": (CLOUD, outgoing.cloud),
@@ -53,7 +53,7 @@ class PedestrianSimulator(BaseNode):
         if episode.perception == "laser":
             self.get_logger().info("the scenario's perception needs the launch's perception:=laser")
         self._ticks, self._commanded, self._paused = 0, False, False
-        self._rig = None if episode.robot is None else Rig(self, settings)
+        self._robot = None if episode.robot is None else SimulatedRobot(self, settings)
         self._display = SceneDisplay(self, episode.robot)
         self._metrics = self.create_publisher(String, "~/metrics", LATCHED)
         self._goal = self.create_publisher(PoseStamped, "goal_pose", LATCHED)
@@ -68,7 +68,7 @@ class PedestrianSimulator(BaseNode):
         if settings.publish_clock:
             self._clock_topic = self.create_publisher(Clock, "/clock", RELIABLE)
             self._timer = self.every(self._wait, self._tick)
-            self.survey(self._look_for_other_clocks)
+            self.poll(self._look_for_other_clocks)
         else:
             self._timer = self.each_step(episode.period, self._tick)
         self.report("status", OK, f"running {episode.name}: {len(self._simulation.people)} people")
@@ -86,7 +86,7 @@ class PedestrianSimulator(BaseNode):
         return self._simulation.episode.period / self._settings.real_time_factor
 
     def _stage(self) -> Simulation:
-        return Simulation(stage(self._scenario, self._settings.seed))
+        return Simulation(build_episode(self._scenario, self._settings.seed))
 
     def _tick(self) -> None:
         if self._paused:
@@ -96,12 +96,12 @@ class PedestrianSimulator(BaseNode):
         now = (
             self._ticks * simulation.episode.period if self._settings.publish_clock else self.now()
         )
-        if self._rig is not None:
-            self._rig.follow(simulation, now)
+        if self._robot is not None:
+            self._robot.follow(simulation, now)
         if not self._is_held:
             simulation.step()
-        if self._rig is not None:
-            self._rig.publish(simulation, now)
+        if self._robot is not None:
+            self._robot.publish(simulation, now)
         head = outgoing.header(WORLD_FRAME, now)
         self._people.publish(self._people_message(head, simulation.detect()))
         # Last, because it starts the planner's cycle.

@@ -6,9 +6,9 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.body import Body, measure_point_gaps
+from social_force_nav.core.footprint import Footprint, measure_point_gaps
 from social_force_nav.core.geometry import Pose
-from social_force_nav.core.sweep import measure_swept_gaps
+from social_force_nav.core.swept_gaps import measure_swept_gaps
 from social_force_nav.datatypes.people import People
 from social_force_nav.sim.base import INSTANT
 from social_force_nav.sim.episode import Episode
@@ -21,7 +21,7 @@ APPROACHING = 0.02  # m/s
 class Encounters:
     """Contacts and gaps, in memory that does not grow with time."""
 
-    def __init__(self, episode: Episode, body: Body, pose: Pose, people: People) -> None:
+    def __init__(self, episode: Episode, body: Footprint, pose: Pose, people: People) -> None:
         self.contacts = self.contacts_by_robot = 0
         self.gap = math.inf  # to the nearest person, in the last step
         self._episode, self._body = episode, body

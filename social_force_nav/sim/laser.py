@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from social_force_nav.core.geometry import Pose, rotate
-from social_force_nav.core.laser import Fan, cast_beams
+from social_force_nav.core.laser.raycast import Fan, cast_beams
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.datatypes.settings import Settings

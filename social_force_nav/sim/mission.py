@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.body import gap_to_point
+from social_force_nav.core.footprint import gap_to_point
 from social_force_nav.core.geometry import Pose
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
@@ -14,8 +14,8 @@ from social_force_nav.crowd.behaviour.room import ROBOT_BERTH, apart
 from social_force_nav.crowd.behaviour.script import ANYWHERE
 from social_force_nav.crowd.behaviour.site import Site
 from social_force_nav.crowd.behaviour.vectors import lengths
-from social_force_nav.sim.referee import touches_wall
 from social_force_nav.sim.scenario_file import RobotEntry
+from social_force_nav.sim.scorer import touches_wall
 
 LEEWAY = 0.1  # m that a drawn route leaves on each side of the robot
 FAR = 0.8  # of the longest way that there is

@@ -38,7 +38,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class View:
+class PlannerView:
     """What the robot saw and meant to do."""
 
     time: float
@@ -86,7 +86,7 @@ class Recording:
         self.facts: list[tuple[str, str]] = []  # further labels and values for the report
         self.statuses: list[tuple[float, str, str]] = []  # time, status and reason, at each change
         self._frames: Reel[Frame] = Reel(MAX_PEOPLE_KEPT)
-        self._views: Reel[View] = Reel(MAX_POINTS_KEPT)
+        self._views: Reel[PlannerView] = Reel(MAX_POINTS_KEPT)
         self._latest: Frame | None = None
 
     @property
@@ -95,7 +95,7 @@ class Recording:
         return self._frames.entries + ([] if self._latest is None else [self._latest])
 
     @property
-    def views(self) -> list[View]:
+    def views(self) -> list[PlannerView]:
         return self._views.entries
 
     def add(
@@ -136,4 +136,4 @@ class Recording:
                 predictions=thinned(plan.predictions, POINTS_PER_PREDICTION),
             )
             weight += len(plan.route) + len(plan.trajectory) + plan.predictions.size // 2
-        self._views.append(View(time, points, plan), weight)
+        self._views.append(PlannerView(time, points, plan), weight)

@@ -11,14 +11,14 @@ from social_force_nav.crowd.behaviour.script import MAX_SECONDS
 from social_force_nav.crowd.measurements import PeakDensity
 from social_force_nav.formats.trajectory_writer import write_trajectories
 from social_force_nav.planning.planner import Planner
+from social_force_nav.sim.crowd_metrics import FRAME_RATE, CrowdMetrics, Observer
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.loop import PlannerClass, run_episode
 from social_force_nav.sim.outcome import Outcome
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.report.output import check_destination, check_distinct
 from social_force_nav.sim.scenario import Location, Scenario, load_scenario
 from social_force_nav.sim.simulation import Simulation
-from social_force_nav.sim.staging import stage
-from social_force_nav.sim.survey import FRAME_RATE, Observer, Survey
 
 
 def run_scenario(
@@ -49,7 +49,7 @@ def run_scenario(
     for output, suffix in ((trajectories, ".txt"), (density_map, ".png")):
         if output:
             check_destination(Path(output), [suffix])
-    episode = stage(scenario, secrets.randbits(32) if seed is None else seed)
+    episode = build_episode(scenario, secrets.randbits(32) if seed is None else seed)
     episode.time_limit = float(duration or episode.time_limit)
     population = episode.pedestrians
     assert isinstance(population, Population)
@@ -60,17 +60,17 @@ def run_scenario(
         if trajectories:
             writer = write_trajectories(Path(trajectories), FRAME_RATE)
             observers.append(files.enter_context(writer))
-        survey = Survey(scenario.file, population, observers)
-        survey.add(0.0, population.people)
+        measures = CrowdMetrics(scenario.file, population, observers)
+        measures.add(0.0, population.people)
 
         def watch(simulation: Simulation) -> None:
-            survey.add(simulation.time, simulation.people)
+            measures.add(simulation.time, simulation.people)
             if progress is not None:
                 progress(simulation)
 
         metrics = run_episode(episode, planner or Planner, recording=recording, progress=watch)
 
-    crowd = survey.result()
+    crowd = measures.result()
     if peaks and density_map:
         from social_force_nav.sim.density_map import save_density_map
 

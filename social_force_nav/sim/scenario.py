@@ -6,6 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from social_force_nav.config.files import beside, blaming
+from social_force_nav.config.spelling import canonical, suggestion
+from social_force_nav.config.validation import validate
+from social_force_nav.config.yaml import parse_yaml
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
 from social_force_nav.crowd.behaviour.site import Site
@@ -18,12 +22,8 @@ from social_force_nav.sim.importers.hunavsim import import_hunavsim, is_hunavsim
 from social_force_nav.sim.importers.pedsim import import_pedsim
 from social_force_nav.sim.mission import Mission
 from social_force_nav.sim.scenario_file import RecordingEntry, ScenarioFile
-from social_force_nav.world.entries import validate
-from social_force_nav.world.files import beside, blaming
 from social_force_nav.world.map_file import map_files, read_map
-from social_force_nav.world.spelling import canonical, suggestion
 from social_force_nav.world.world import World
-from social_force_nav.world.yaml_file import parse_yaml
 
 Location = str | PathLike[str]
 

@@ -52,7 +52,7 @@ Surface = Annotated[Shape, AfterValidator(_surface)]
 FileName = Annotated[str, BeforeValidator(lambda name: name and str(name).replace("\\", "/"))]
 
 
-class Layout(Settings):
+class WorldEntry(Settings):
     """The obstacles, in any mix; with none, the ground is open."""
 
     map: FileName | None = Field(
@@ -73,7 +73,7 @@ class Layout(Settings):
         )
 
 
-class Errand(Settings):
+class RobotTask(Settings):
     """Where the robot goes, and with which senses."""
 
     start: Where = Field(default=ANYWHERE, description="Where it starts; at random in an area")
@@ -96,13 +96,13 @@ class Errand(Settings):
     planner: PlannerSettings | None = Field(default=None, description="The planner's settings")
 
     @model_validator(mode="after")
-    def _can_perceive(self) -> "Errand":
+    def _can_perceive(self) -> "RobotTask":
         if self.perception == "laser" and self.laser is None:
             raise ValueError("perception is laser, but laser is null; remove one of the two")
         return self
 
 
-class RobotEntry(Errand, Robot):
+class RobotEntry(RobotTask, Robot):
     """The keys of both, side by side."""
 
     @property
@@ -124,7 +124,7 @@ class RecordingEntry(Settings):
     radius: float = Field(default=RECORDED_RADIUS, ge=0.05, le=1, description="Body radius (m)")
 
 
-class Measure(Settings):
+class MeasureEntry(Settings):
     lines: dict[Name, Annotated[Points, AfterValidator(_segment)]] = Field(
         default={}, description="Lines across which to count the flow, by name"
     )
@@ -148,12 +148,14 @@ class ScenarioFile(Script):
     passing_side: Literal["right", "left"] = Field(
         default="right", description="The side that people keep to when they meet"
     )
-    world: Layout = Field(default=Layout(), description="Map, walls and obstacles")
+    world: WorldEntry = Field(default=WorldEntry(), description="Map, walls and obstacles")
     recordings: tuple[RecordingEntry, ...] = Field(
         default=(), fail_fast=True, description="People to replay"
     )
     robot: RobotEntry | None = Field(default=None, description="The robot, if there is one")
-    measure: Measure = Field(default=Measure(), description="What to measure of the crowd")
+    measure: MeasureEntry = Field(
+        default=MeasureEntry(), description="What to measure of the crowd"
+    )
 
     @model_validator(mode="before")
     @classmethod

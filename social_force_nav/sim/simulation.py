@@ -17,7 +17,7 @@ from social_force_nav.perception.poses import place
 from social_force_nav.sim.base import INSTANT, Base
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.metrics import Metrics
-from social_force_nav.sim.referee import Referee
+from social_force_nav.sim.scorer import Scorer
 
 
 class Simulation:
@@ -33,7 +33,7 @@ class Simulation:
         start = Pose(*checks.finite("start", episode.start, (3,)).tolist())
         self._base = Base(start, self._robot.limits, episode.latency, episode.command_timeout)
         self._followed = False
-        self._referee = Referee(episode, self._robot.body, start, self.people)
+        self._scorer = Scorer(episode, self._robot.body, start, self.people)
         # A stream for each sensor, so that reading one changes nothing else.
         self._laser_noise = np.random.default_rng([episode.seed, 1])
         self._detector_noise = np.random.default_rng([episode.seed, 2])
@@ -49,19 +49,19 @@ class Simulation:
     @property
     def gap(self) -> float:
         """Between the robot and the nearest person, during the last step; inf if there is none."""
-        return self._referee.encounters.gap
+        return self._scorer.encounters.gap
 
     @property
     def metrics(self) -> Metrics:
-        return self._referee.metrics(self.time)
+        return self._scorer.metrics(self.time)
 
     @property
     def is_over(self) -> bool:
         """By the episode's rules. It can still be stepped."""
         return (
-            self._referee.arrival is not None
+            self._scorer.arrival is not None
             or self.time >= self.episode.time_limit - INSTANT
-            or (self.episode.rules.contact_ends_run and self._referee.touched)
+            or (self.episode.rules.contact_ends_run and self._scorer.touched)
             or (self.episode.until is not None and self.episode.until())
         )
 
@@ -82,14 +82,14 @@ class Simulation:
         if self.episode.robot is not None:
             if not self._followed:
                 self._base.advance(before, self.time)
-            self._referee.update(self.time, self.pose, self.twist, self.people)
+            self._scorer.update(self.time, self.pose, self.twist, self.people)
 
     def finish(self) -> Metrics:
         """The final verdict. People walk on a little, in case the last steps were in their way."""
         robot = self.robot_as_people()
-        while self._referee.intrusions.unsettled and len(self.people):
+        while self._scorer.intrusions.unsettled and len(self.people):
             self.episode.pedestrians.step(self.episode.period, others=robot)
-            self._referee.intrusions.update(self.episode.pedestrians.people, None)
+            self._scorer.intrusions.update(self.episode.pedestrians.people, None)
         return self.metrics
 
     def scan(self) -> Scan | None:

@@ -1,11 +1,11 @@
-"""Lay out a `Field`, and convert between its nodes and points."""
+"""Lay out a `Grid`, and convert between its nodes and points."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.fields import Field
+from social_force_nav.core.grid import Grid
 
 # Coarse enough to march over quickly, and fine enough to find a door with 0.1 m to spare.
 STEP = 0.1
@@ -15,16 +15,16 @@ MAX_NODES = 9_000_000
 WALL_SHADOW = 0.51
 
 
-def lattice(points: NDArray[np.float64], margin: float) -> Field:
+def lattice(points: NDArray[np.float64], margin: float) -> Grid:
     """An unfilled field over the points and a margin round them."""
     low = points.min(axis=0) - margin
     width, height = points.max(axis=0) + margin - low
     step = max(STEP, math.sqrt(width * height / MAX_NODES), 4 * (width + height) / MAX_NODES)
     shape = (math.ceil(height / step) + 2, math.ceil(width / step) + 2)
-    return Field(np.empty(shape, np.float32), float(low[0]), float(low[1]), float(step))
+    return Grid(np.empty(shape, np.float32), float(low[0]), float(low[1]), float(step))
 
 
-def nodes_of(field: Field) -> NDArray[np.float64]:
+def nodes_of(field: Grid) -> NDArray[np.float64]:
     """(n, 2): where every node is, row by row."""
     rows, columns = field.values.shape
     nodes = np.empty((rows, columns, 2))
@@ -33,13 +33,13 @@ def nodes_of(field: Field) -> NDArray[np.float64]:
     return nodes.reshape(-1, 2)
 
 
-def points_at(field: Field, indices: NDArray[np.intp]) -> NDArray[np.float64]:
+def points_at(field: Grid, indices: NDArray[np.intp]) -> NDArray[np.float64]:
     """(n, 2): where the nodes with these flat indices are."""
     rows, columns = np.divmod(indices, field.values.shape[1])
     return np.column_stack([field.x + field.step * columns, field.y + field.step * rows])
 
 
-def indices_at(field: Field, points: NDArray[np.float64]) -> NDArray[np.intp]:
+def indices_at(field: Grid, points: NDArray[np.float64]) -> NDArray[np.intp]:
     """The flat index of the node nearest to each point."""
     columns, rows = np.rint((points - (field.x, field.y)) / field.step).astype(np.intp).T
     return np.ravel_multi_index((rows, columns), field.values.shape, mode="clip")

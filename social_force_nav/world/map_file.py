@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import ConfigDict, Field, model_validator
 
+from social_force_nav.config.files import beside, blaming
+from social_force_nav.config.yaml import read_yaml
 from social_force_nav.datatypes.settings import Settings
-from social_force_nav.world.files import beside, blaming
 from social_force_nav.world.occupancy import FREE, MAX_CELLS, OCCUPIED, UNKNOWN, OccupancyMap
-from social_force_nav.world.yaml_file import read_yaml
 
 # What map savers write for unexplored space. A `free_thresh` above 0.196 would call it free.
 UNEXPLORED_GREY = 205

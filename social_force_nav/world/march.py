@@ -3,24 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.fields import Field, Front, march
+from social_force_nav.core.grid import Front, Grid, march
 
 
 class March:
     """Spreads outwards from the `sources` (flat node indices) and their starting costs.
 
-    `tolls` holds the cost of one step at each node, and inf where there is no way.
+    `costmap` holds the cost of one step at each node, and inf where there is no way.
     """
 
     def __init__(
-        self, tolls: Field, sources: NDArray[np.intp], starting_costs: NDArray[np.float64]
+        self, costmap: Grid, sources: NDArray[np.intp], starting_costs: NDArray[np.float64]
     ) -> None:
-        self._tolls = tolls.values
-        self.costs = tolls._replace(values=np.full_like(tolls.values, np.inf))
+        self._costmap = costmap.values
+        self.costs = costmap._replace(values=np.full_like(costmap.values, np.inf))
         self.costs.values.flat[sources] = starting_costs
         # A node is queued at most once by each neighbour; pages never reached cost no memory.
-        room = 4 * tolls.values.size + len(sources)
-        final = np.ones(tolls.values.shape, bool)
+        room = 4 * costmap.values.size + len(sources)
+        final = np.ones(costmap.values.shape, bool)
         final[1:-1, 1:-1] = False
         self._front = Front(
             self.costs.values, final, np.empty(room, np.float32), np.empty(room, np.int32)
@@ -36,8 +36,8 @@ class March:
         return float(self._front.heap_costs[0]) if self._queued else np.inf
 
     def advance(self, nodes: int) -> None:
-        self._queued = march(self._front, self._queued, self._tolls, nodes)
+        self._queued = march(self._front, self._queued, self._costmap, nodes)
 
-    def finish(self) -> Field:
-        self.advance(self._tolls.size)
+    def finish(self) -> Grid:
+        self.advance(self._costmap.size)
         return self.costs

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.sparse import csgraph, csr_matrix
 
-from social_force_nav.core.fields import Field
-from social_force_nav.core.routes import NO_DISC, NO_GATE, Discs, cover, find_discs
+from social_force_nav.core.crowd.routing import NO_DISC, NO_GATE, Discs, cover, find_discs
+from social_force_nav.core.grid import Grid
 from social_force_nav.world.lattice import WALL_SHADOW, points_at
 from social_force_nav.world.world import World
 
@@ -66,7 +66,7 @@ def roadmap_of(world: World) -> Roadmap:
     return Roadmap(world)
 
 
-def _cover(field: Field) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+def _cover(field: Grid) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
     """Each node's disc, and the discs' centres; the roomiest places are covered first."""
     values = field.values
     free = np.flatnonzero(values > max(SMALLEST_DISC, WALL_SHADOW * field.step))
@@ -78,7 +78,7 @@ def _cover(field: Field) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
 
 
 def _gates(
-    field: Field, owners: NDArray[np.int32]
+    field: Grid, owners: NDArray[np.int32]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float32]]:
     """The roomiest step from each disc into each neighbour: its two nodes and its clearance."""
     values, discs = field.values.ravel(), owners.ravel()

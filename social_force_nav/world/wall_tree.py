@@ -1,9 +1,9 @@
-"""Sort wall segments into the tree that `core.walls` searches."""
+"""Sort wall segments into the tree that `core.wall_tree` searches."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.walls import Walls
+from social_force_nav.core.wall_tree import Walls
 
 SEGMENTS_PER_LEAF = 2
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from social_force_nav.core.fields import Field
-from social_force_nav.core.walls import measure_clearance
+from social_force_nav.core.grid import Grid
+from social_force_nav.core.wall_tree import measure_clearance
 from social_force_nav.datatypes import checks
 from social_force_nav.world.lattice import lattice, nodes_of
 from social_force_nav.world.map_file import read_map
@@ -72,14 +72,14 @@ class World:
             measure_clearance(self.tree, places, distances)
         return distances
 
-    def clearance_over(self, points: ArrayLike, margin: float) -> Field:
+    def clearance_over(self, points: ArrayLike, margin: float) -> Grid:
         """Clearance on a lattice that covers the points, with a margin round them."""
         field = lattice(checks.points("points", points), margin)
         field.values.flat[:] = self.clearance(nodes_of(field))
         return field
 
     @cached_property
-    def clearance_field(self) -> Field:
+    def clearance_field(self) -> Grid:
         """Clearance over all the obstacles, computed once. Open ground has none."""
         if self.is_open:
             raise ValueError("open ground has no extent; use clearance_over")

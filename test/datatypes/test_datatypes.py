@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from social_force_nav import People, Robot, Scan, World
-from social_force_nav.core.body import measure_wall_gap
+from social_force_nav.core.footprint import measure_wall_gap
 from social_force_nav.core.geometry import Pose
 
 CART = [(0.6, 0.35), (-0.6, 0.35), (-0.6, -0.35), (0.6, -0.35)]

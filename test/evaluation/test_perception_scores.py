@@ -22,7 +22,9 @@ def test_misses_strays_and_switches_are_counted():
         People([(2, -0.5), (2, -1)], ids=[7, 5]),  # 7 is still near enough, so 5 is a stray
         People([(2, -1), (2, 1)], ids=[7, 6]),
     ]
-    score = tracking.score(Scripted(reports), [tracking.Moment(Scan([], 0, 1, 0, 1), labels)] * 3)
+    score = tracking.score(
+        Scripted(reports), [tracking.LabelledScan(Scan([], 0, 1, 0, 1), labels)] * 3
+    )
     assert (score.labels, score.found, score.unmatched, score.switches) == (6, 5, 1, 1)
 
 

@@ -7,7 +7,7 @@ from PIL import Image
 from social_force_nav.cli import main
 from social_force_nav.evaluation.validation import scenes
 from social_force_nav.evaluation.validation.catalogue import CHECKS, NEEDING_DATA
-from social_force_nav.evaluation.validation.outcome import Effort, Finding, Outcome
+from social_force_nav.evaluation.validation.findings import CheckResult, Effort, Finding
 
 # docs/validation.md says why.
 KNOWN_MISSES = {"Counter-flow: squared jerk"}
@@ -39,7 +39,7 @@ def test_the_command_prints_findings_and_draws_plots(tmp_path, capsys):
 
 
 def test_a_miss_is_shown_and_sets_the_exit_code(tmp_path, capsys, monkeypatch):
-    monkeypatch.setitem(CHECKS, "museum", lambda _: Outcome([Finding("[b]", "1", "2", False)]))
+    monkeypatch.setitem(CHECKS, "museum", lambda _: CheckResult([Finding("[b]", "1", "2", False)]))
     assert main(["validate", "museum", "--plots", str(tmp_path)]) == 1
     assert {"[b]", "MISSED"} <= set(capsys.readouterr().out.split())
 

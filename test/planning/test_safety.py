@@ -6,10 +6,10 @@ import pytest
 from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.core.geometry import Pose
 from social_force_nav.core.unicycle import Twist
-from social_force_nav.planning.motion import Odometry
-from social_force_nav.planning.outline import Outline
+from social_force_nav.planning.footprint import Outline
+from social_force_nav.planning.odometry import Odometry
 from social_force_nav.planning.safety import Hazards, SafetyCheck
-from social_force_nav.planning.sweep import read_scan, views_of
+from social_force_nav.planning.scans import read_scan, views_of
 
 CART = Robot(footprint=[(0.6, 0.35), (-0.6, 0.35), (-0.6, -0.35), (0.6, -0.35)])
 HERE = Pose(0.0, 0.0, 0.0)

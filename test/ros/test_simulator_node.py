@@ -21,9 +21,9 @@ from social_force_nav.formats.messages import occupancy_from, stamp_of
 from social_force_nav.formats.people_messages import CLOUD, PEOPLE, people_from
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.graph import LATCHED
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.scenario import load_scenario
 from social_force_nav.sim.simulation import Simulation
-from social_force_nav.sim.staging import stage
 
 SCENARIO = """
 version: 1
@@ -91,7 +91,7 @@ def driver(started):
 
 
 def test_it_is_the_one_process_run_and_a_reset_repeats_it_on_a_later_clock(driver, scenario):
-    alone = Simulation(stage(load_scenario(scenario), 3))
+    alone = Simulation(build_episode(load_scenario(scenario), 3))
     for _ in range(40):
         alone.command(0.5, 0.3)
         alone.step()

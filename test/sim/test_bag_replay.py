@@ -12,8 +12,8 @@ from transforms3d.euler import euler2quat
 from social_force_nav import People, World
 from social_force_nav.cli import main
 from social_force_nav.core.geometry import Pose
+from social_force_nav.sim.bag_replay import replay_bag
 from social_force_nav.sim.laser import Laser
-from social_force_nav.sim.replay import replay_bag
 
 EPOCH = 1_700_000_000
 ROOM = World(walls=[((-5, -4), (7, -4)), ((7, -4), (7, 4)), ((7, 4), (-5, 4))])

@@ -8,8 +8,8 @@ from PIL import Image
 
 from social_force_nav import Planner, run_scenario
 from social_force_nav.sim.bundled import bundled_scenarios
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.scenario import load_scenario
-from social_force_nav.sim.staging import stage
 
 # Two rooms with no door between them, and a block in the first.
 ROOMS = (
@@ -119,7 +119,7 @@ def floor_plan(tmp_path):
 )
 def test_a_wrong_file_gets_one_message(write, lines, message):
     with pytest.raises(ValueError, match=f"^[^\n]*hall.yaml: .*{re.escape(message)}[^\n]*$"):
-        stage(load_scenario(write(ROOMS, lines)))
+        build_episode(load_scenario(write(ROOMS, lines)))
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_misspelt_name_gets_the_right_one():
 
 @pytest.mark.parametrize("name", bundled_scenarios())
 def test_each_bundled_scenario_stays_lively(name):
-    people = stage(load_scenario(name)).pedestrians
+    people = build_episode(load_scenario(name)).pedestrians
     people.step(60)
     speeds = []
     for _ in range(20):
@@ -159,13 +159,13 @@ def test_the_robot_crosses_the_warehouse():
 
 def test_a_map_is_filled_with_people_and_crossed_from_end_to_end(floor_plan):
     for scenario in load_scenario(floor_plan), load_scenario("warehouse", map=floor_plan):
-        episode = stage(scenario, 1)
+        episode = build_episode(scenario, 1)
         positions = episode.pedestrians.people.positions
         assert len(positions) == 30
         assert (positions.min(axis=1) < 8).all()
         assert np.linalg.norm(positions - episode.start[:2], axis=1).min() > 1.5
         assert math.dist(episode.start[:2], episode.goal) > 18
-    assert len(stage(load_scenario(floor_plan, people=5)).pedestrians.people) == 5
+    assert len(build_episode(load_scenario(floor_plan, people=5)).pedestrians.people) == 5
 
 
 def test_a_map_takes_the_place_of_a_files_own(write, floor_plan):
@@ -223,7 +223,7 @@ def test_an_evacuation_is_measured(write, tmp_path):
 
 def test_every_public_map_is_filled(data):
     for path in sorted((data / "maps").rglob("*.yaml")):
-        episode = stage(load_scenario(path))
+        episode = build_episode(load_scenario(path))
         assert len(episode.pedestrians.people) in (
             (1, 2, 3) if path.stem == "tb3_sandbox" else (30,)
         )

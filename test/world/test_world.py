@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from social_force_nav import World
-from social_force_nav.core.walls import cast_ray
+from social_force_nav.core.wall_tree import cast_ray
 from social_force_nav.world.floor import NOWHERE, Floor
 from social_force_nav.world.lattice import indices_at
 from social_force_nav.world.march import March
@@ -79,7 +79,7 @@ def test_a_door_joins_two_regions_only_for_those_who_fit():
 
 def test_the_march_measures_the_way_round_a_wall():
     field = World(walls=[((0, -3), (0, 3))]).clearance_over([(-5, -5), (5, 5)], 1.0)
-    tolls = field._replace(values=np.where(field.values > 0.06, 0.1, np.inf).astype(np.float32))
+    costmap = field._replace(values=np.where(field.values > 0.06, 0.1, np.inf).astype(np.float32))
     goal, start = indices_at(field, np.array([(4.0, 0.0), (-4.0, 0.0)]))
-    costs = March(tolls, np.array([goal]), np.zeros(1)).finish()
+    costs = March(costmap, np.array([goal]), np.zeros(1)).finish()
     assert costs.values.flat[start] == pytest.approx(10, rel=0.04)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from social_force_nav.config.spelling import shown
 from social_force_nav.datatypes.checks import MAX_MAGNITUDE
-from social_force_nav.world.spelling import shown
 from social_force_nav.world.world import World
 
 Point = tuple[float, float]

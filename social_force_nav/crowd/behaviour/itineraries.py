@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from social_force_nav.config.spelling import suggestion
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.script import ANYWHERE, Place, Role, Script, Stop
 from social_force_nav.crowd.behaviour.site import Site
 from social_force_nav.world.floor import NOWHERE
-from social_force_nav.world.spelling import suggestion
 
 NONE = -1
 EXIT_DEPTH = 0.4  # m that people aim into an exit's area, so as not to stop short of it

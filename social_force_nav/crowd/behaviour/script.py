@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
+from social_force_nav.config.spelling import canonical, shown
 from social_force_nav.crowd.behaviour.area import Area, Point, parse_points
 from social_force_nav.datatypes.settings import Settings
-from social_force_nav.world.spelling import canonical, shown
 
 ANYWHERE = "anywhere"
 MAX_PEOPLE = 200_000

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from social_force_nav.core.visibility import check_sight
+from social_force_nav.core.crowd.visibility import check_sight
 from social_force_nav.crowd.behaviour.area import Area, point_text
 from social_force_nav.world.floor import NOWHERE, Floor
 from social_force_nav.world.lattice import STEP, WALL_SHADOW, indices_at

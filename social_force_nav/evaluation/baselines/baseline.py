@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, drive, wrap
-from social_force_nav.core.laser import Fan, cast_beams
+from social_force_nav.core.laser.raycast import Fan, cast_beams
 from social_force_nav.core.unicycle import Twist, reachable
 from social_force_nav.datatypes.command import Command, Status
 from social_force_nav.datatypes.people import People
@@ -26,7 +26,7 @@ ROUTE_MARGIN = 0.1  # m
 LOOK_AHEAD = 0.5  # m along the route
 
 
-class Situation(NamedTuple):
+class Observation(NamedTuple):
     """As it will be when the command takes effect."""
 
     pose: Pose
@@ -50,7 +50,7 @@ class Baseline(ABC):
         self._last = Twist(0.0, 0.0)
 
     @abstractmethod
-    def steer(self, situation: Situation) -> Twist: ...
+    def steer(self, situation: Observation) -> Twist: ...
 
     def set_goal(
         self, goal: Sequence[float], *, yaw: float | None = None, tolerance: float = 0.2
@@ -81,7 +81,7 @@ class Baseline(ABC):
             expected = self._tracker.estimate(time + self._latency)
             walls = self._walls(there, scans or [])
             wanted = self.steer(
-                Situation(there, soon, self._prefer(there, self._goal), expected, walls)
+                Observation(there, soon, self._prefer(there, self._goal), expected, walls)
             )
             status, reason = Status.MOVING, "on the way"
         self._last = reachable(soon, wanted, self.robot.limits, self.period)

@@ -8,7 +8,7 @@ import numpy as np
 
 from social_force_nav.core.unicycle import Twist
 from social_force_nav.datatypes.people import People
-from social_force_nav.evaluation.baselines.baseline import Baseline, Situation
+from social_force_nav.evaluation.baselines.baseline import Baseline, Observation
 from social_force_nav.evaluation.rvo import new_simulator
 from social_force_nav.evaluation.suites.circles import HORIZON, CircleCrowd
 from social_force_nav.evaluation.suites.trial import STANDARD_ROBOT
@@ -25,7 +25,7 @@ class Orca(Baseline):
     wall_padding = 0.05  # m
     turn_time = 0.25  # s
 
-    def steer(self, situation: Situation) -> Twist:
+    def steer(self, situation: Observation) -> Twist:
         pose, twist, preferred, people, walls = situation
         rvo = _with_people(self.period, self.horizon, people, self.padding)
         for x, y in walls.tolist():

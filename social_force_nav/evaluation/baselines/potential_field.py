@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.unicycle import Twist
-from social_force_nav.evaluation.baselines.baseline import Baseline, Situation
+from social_force_nav.evaluation.baselines.baseline import Baseline, Observation
 
 LEAST_GAP = 0.02  # m
 
@@ -19,7 +19,7 @@ class PotentialField(Baseline):
     wall_influence = 0.3  # m
     turn_time = 0.87  # s
 
-    def steer(self, situation: Situation) -> Twist:
+    def steer(self, situation: Observation) -> Twist:
         pose, _, preferred, people, walls = situation
         # Each person pushes from the nearest point of their next `lead_time` seconds.
         offsets, strides = pose[:2] - people.positions, people.velocities * self.lead_time

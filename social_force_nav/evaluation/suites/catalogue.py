@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from social_force_nav.config.spelling import suggestion
 from social_force_nav.evaluation.suites import circles
 from social_force_nav.evaluation.suites.buildings import building_trial, maps_in
 from social_force_nav.evaluation.suites.colleague import driving, manners
-from social_force_nav.evaluation.suites.colleague.staging import ROBOTS, Case, colleague_trial
+from social_force_nav.evaluation.suites.colleague.trial_builder import ROBOTS, Case, colleague_trial
 from social_force_nav.evaluation.suites.recorded import recorded_trial, recordings_in
 from social_force_nav.evaluation.suites.trial import Trial
 from social_force_nav.sim.bundled import bundled_scenarios
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.scenario import load_scenario
-from social_force_nav.sim.staging import stage
-from social_force_nav.world.spelling import suggestion
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,8 @@ def find_suite(name: str, data: Path | None = None) -> Suite:
 
 def _scenario_suite(name: str) -> Suite:
     scenario = load_scenario(name)
-    episode = stage(scenario)
+    episode = build_episode(scenario)
     if episode.robot is None or episode.goal is None:
         raise ValueError(f"{name} has no robot with a goal; add one, or use the run command")
-    scenes = (lambda seed: Trial(stage(scenario, seed)),)
+    scenes = (lambda seed: Trial(build_episode(scenario, seed)),)
     return Suite(name, scenes, SCENARIO_EPISODES, tuple(scenario.notes))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from social_force_nav.config.spelling import canonical, suggestion
 from social_force_nav.evaluation.validation import (
     errands,
     farina,
@@ -11,10 +12,9 @@ from social_force_nav.evaluation.validation import (
     reenactment,
     rimea,
 )
-from social_force_nav.evaluation.validation.outcome import Effort, Outcome
-from social_force_nav.world.spelling import canonical, suggestion
+from social_force_nav.evaluation.validation.findings import CheckResult, Effort
 
-Check = Callable[[Effort], Outcome]
+Check = Callable[[Effort], CheckResult]
 
 CHECKS: dict[str, Check] = {
     check.__name__: check

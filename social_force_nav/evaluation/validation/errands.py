@@ -8,7 +8,7 @@ from social_force_nav.crowd.behaviour.room import apart
 from social_force_nav.crowd.crowd import Crowd
 from social_force_nav.evaluation.suites.buildings import maps_in
 from social_force_nav.evaluation.validation import scenes
-from social_force_nav.evaluation.validation.outcome import Effort, Outcome
+from social_force_nav.evaluation.validation.findings import CheckResult, Effort
 from social_force_nav.world.floor import Floor
 from social_force_nav.world.world import World
 
@@ -17,10 +17,10 @@ CLEARANCE, SPACING = 0.25, 0.6  # m from walls and from each other, of starts an
 OVERLAP = 0.05  # m
 
 
-def maps(effort: Effort) -> Outcome:
+def maps(effort: Effort) -> CheckResult:
     """200 people, or as many as fit, walk to random goals."""
     assert effort.data is not None
-    outcome, folder = Outcome(), effort.data / "maps"
+    outcome, folder = CheckResult(), effort.data / "maps"
     paths = maps_in(folder)
     if not paths:
         raise ValueError(f"{folder}: there is no map_server map in this folder")

@@ -10,7 +10,7 @@ from social_force_nav.crowd.crowd import Crowd
 from social_force_nav.datatypes.laws import Hsfm, Law
 from social_force_nav.datatypes.people import People
 from social_force_nav.evaluation.validation import scenes
-from social_force_nav.evaluation.validation.outcome import Effort, Outcome, Panel, Series
+from social_force_nav.evaluation.validation.findings import CheckResult, Effort, Panel, Series
 
 MODELS = ("hsfm", "sfm2000")
 SPEED, PERIOD, SPACING = 1.5, 0.01, 0.9
@@ -38,9 +38,9 @@ class Walks(NamedTuple):
         return Series(label, self.positions[::10, :, 0], self.positions[::10, :, 1])
 
 
-def lone_walker(effort: Effort) -> Outcome:
+def lone_walker(effort: Effort) -> CheckResult:
     """Someone who faces away from their goal sets off in a curve."""
-    headings, outcome, series = np.radians([45, 90, 135, -60, -120]), Outcome(), []
+    headings, outcome, series = np.radians([45, 90, 135, -60, -120]), CheckResult(), []
     for model in MODELS:
         crowds = [
             Crowd([(0, 0)], [(3, 0)], model=model, speeds=SPEED, masses=80, headings=heading)
@@ -86,9 +86,9 @@ def _counter_flow(model: str | Law, seed: int) -> Walks:
     return Walks.of(scenes.watch(crowd, 16.0, PERIOD))
 
 
-def smoothness(effort: Effort) -> Outcome:
+def smoothness(effort: Effort) -> CheckResult:
     """At a door and in counter-flow, headed people get on as well, and far more smoothly."""
-    outcome = Outcome()
+    outcome = CheckResult()
     for name, scene in (("Door", _door), ("Counter-flow", _counter_flow)):
         runs = [[scene(model, seed) for seed in effort.seeds(10)] for model in MODELS]
         headed, plain = np.mean([[walks.squared_jerk for walks in own] for own in runs], axis=1)
@@ -107,13 +107,13 @@ def smoothness(effort: Effort) -> Outcome:
     return outcome
 
 
-def sensitivity(effort: Effort) -> Outcome:
+def sensitivity(effort: Effort) -> CheckResult:
     """More sideways damping k_d narrows the stream behind the door; more gain k_o spreads it."""
     gains, dampings = (0.5, 1.0, 1.5), (100, 5000) if effort.quick else (100, 500, 1000, 5000)
     widths = np.array(
         [[_stream_width(gain, damping, effort) for damping in dampings] for gain in gains]
     )
-    by_gain, by_damping, outcome = widths.mean(axis=1), widths.mean(axis=0), Outcome()
+    by_gain, by_damping, outcome = widths.mean(axis=1), widths.mean(axis=0), CheckResult()
     ours = " ".join(f"{width:.2f}" for width in by_damping)
     outcome.note("Spread as k_d rises", f"{ours} m", "falls", (np.diff(by_damping) < 0).all())
     ours = " ".join(f"{width:.2f}" for width in by_gain)
@@ -131,9 +131,9 @@ def _stream_width(gain: float, damping: float, effort: Effort) -> float:
     return float(y[(x > 1) & (x < 5)].std())
 
 
-def museum(effort: Effort) -> Outcome:
+def museum(effort: Effort) -> CheckResult:
     """Ten visitors who walk at their own speeds stay together only with cohesion."""
-    outcome = Outcome()
+    outcome = CheckResult()
     together, apart = (
         np.mean([_tour(group, seed) for seed in effort.seeds()], 0) for group in (0, -1)
     )

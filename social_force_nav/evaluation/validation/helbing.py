@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from social_force_nav.crowd.crowd import Crowd
 from social_force_nav.datatypes.laws import Sfm1995
 from social_force_nav.evaluation.validation import scenes
-from social_force_nav.evaluation.validation.outcome import Effort, Outcome, Panel, Series
+from social_force_nav.evaluation.validation.findings import CheckResult, Effort, Panel, Series
 
 WALKWAY_LENGTH, WALKWAY_DENSITY = 50.0, 0.3
 LANE_SMOOTHING = 0.4  # m
@@ -14,12 +14,12 @@ IN_LANE = (5.0, 0.3)  # m along and across, within which two people are neighbou
 SHORT_LOOK, PUBLISHED_LOOK = 0.4, 2.0  # s
 
 
-def relaxation(effort: Effort) -> Outcome:
+def relaxation(effort: Effort) -> CheckResult:
     """A lone walker of the 1995 model speeds up from 1.0 to 1.34 m/s."""
     crowd = Crowd([(0, 0)], [(99, 0)], model="sfm1995", speeds=1.34, velocities=(1, 0))
     speeds = [people.velocities[0, 0] for people in scenes.watch(crowd, 1.5, 0.01)]
     acceleration, left = (speeds[0] - 1.0) / 0.01, (1.34 - speeds[-1]) / 0.34
-    outcome = Outcome()
+    outcome = CheckResult()
     outcome.note(
         "First acceleration", f"{acceleration:.2f} m/s²", "0.68", abs(acceleration - 0.68) < 0.01
     )
@@ -27,11 +27,11 @@ def relaxation(effort: Effort) -> Outcome:
     return outcome
 
 
-def lanes(effort: Effort) -> Outcome:
+def lanes(effort: Effort) -> CheckResult:
     """Lanes form in counter-flow under the 1995 model, more of them on a wider walkway."""
     widths = np.array([5] if effort.quick else [2, 5, 10, 15, 20])
     settling = 120.0 if effort.quick else 360.0  # on a wide walkway, lanes merge for minutes
-    expected, outcome = 0.36 * widths + 0.59, Outcome()
+    expected, outcome = 0.36 * widths + 0.59, CheckResult()
     counted = [Series("0.36 W + 0.59", widths, expected, "reference")]
     for look, duration in ((SHORT_LOOK, settling), (PUBLISHED_LOOK, 120.0)):
         means = []
@@ -98,9 +98,9 @@ def _lane_measures(
     return 1 + int(np.count_nonzero(np.diff(profile > 0))), same, control
 
 
-def oscillation(effort: Effort) -> Outcome:
+def oscillation(effort: Effort) -> CheckResult:
     """Opposed groups of the 1995 model hold a narrow door in turns."""
-    outcome, orders = Outcome(), [_door_order(seed) for seed in effort.seeds()]
+    outcome, orders = CheckResult(), [_door_order(seed) for seed in effort.seeds()]
     turns = np.array([1 + np.count_nonzero(np.diff(order)) for order in orders])
     # The runs test of Wald and Wolfowitz, over all seeds.
     total = np.array([len(order) for order in orders])
@@ -135,14 +135,14 @@ def _door_order(seed: int) -> NDArray[np.int_]:
     return directions[np.argsort(times)[: np.isfinite(times).sum()]]
 
 
-def escape(effort: Effort) -> Outcome:
+def escape(effort: Effort) -> CheckResult:
     """200 people of the 2000 model leave by a 1 m door: faster is slower."""
     speeds = (0.8, 1.5, 5.0) if effort.quick else (0.8, 1.0, 1.5, 2.5, 3.5, 5.0)
     flows = {
         speed: np.mean([_escape_flow(speed, effort, seed) for seed in effort.seeds(3)])
         for speed in speeds
     }
-    outcome = Outcome()
+    outcome = CheckResult()
     calm, brisk, panicked = flows[0.8], flows[1.5], flows[5.0]
     outcome.note("Flow at 0.8 m/s", f"{calm:.2f} /s", "0.65 to 0.85", 0.65 <= calm <= 0.85)
     outcome.note(

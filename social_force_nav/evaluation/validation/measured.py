@@ -9,15 +9,15 @@ from social_force_nav.evaluation.validation.experiments import (
     SPEED_TOLERANCE,
     WIDE_CORRIDORS,
 )
-from social_force_nav.evaluation.validation.outcome import Effort, Outcome, Panel, Series
+from social_force_nav.evaluation.validation.findings import CheckResult, Effort, Panel, Series
 
 MODEL = "calibrated"
 SLOW = 0.5  # m/s
 
 
-def corridors(effort: Effort) -> Outcome:
+def corridors(effort: Effort) -> CheckResult:
     """Speed against density, one-way and two-way."""
-    outcome, runs = Outcome(), CORRIDORS[:3] if effort.quick else CORRIDORS + WIDE_CORRIDORS
+    outcome, runs = CheckResult(), CORRIDORS[:3] if effort.quick else CORRIDORS + WIDE_CORRIDORS
     # Always five seeds: a sparse corridor holds too few people for one to be a fair sample.
     speeds = {run: np.mean([run.simulate(MODEL, seed) for seed in range(5)]) for run in runs}
     for run, speed in speeds.items():
@@ -38,9 +38,9 @@ def corridors(effort: Effort) -> Outcome:
     return outcome
 
 
-def bottlenecks(effort: Effort) -> Outcome:
+def bottlenecks(effort: Effort) -> CheckResult:
     """Flow against width."""
-    outcome, runs = Outcome(), BOTTLENECKS[2:4] if effort.quick else BOTTLENECKS
+    outcome, runs = CheckResult(), BOTTLENECKS[2:4] if effort.quick else BOTTLENECKS
     flows = [np.mean([run.simulate(MODEL, seed) for seed in effort.seeds()]) for run in runs]
     for run, flow in zip(runs, flows, strict=True):
         outcome.note(

@@ -11,7 +11,7 @@ from social_force_nav.crowd.replay import Replay
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.trajectories import Trajectories
 from social_force_nav.evaluation.validation.experiments import FLOW_TOLERANCE
-from social_force_nav.evaluation.validation.outcome import Effort, Outcome, Panel, Series
+from social_force_nav.evaluation.validation.findings import CheckResult, Effort, Panel, Series
 from social_force_nav.evaluation.validation.scenes import polyline
 from social_force_nav.formats.trajectories import read_trajectories
 from social_force_nav.world.world import World
@@ -87,10 +87,10 @@ class Reenactment:
             crowd.remove(done)
 
 
-def recordings(effort: Effort) -> Outcome:
+def recordings(effort: Effort) -> CheckResult:
     """Flow, speed and density under the recorded arrivals, measured alike on both."""
     assert effort.data is not None
-    outcome, rows = Outcome(), []
+    outcome, rows = CheckResult(), []
     for name, setup in list(SETUPS.items())[: 2 if effort.quick else None]:
         recording = read_trajectories(effort.data / "experiments" / f"{name}.txt")
         passing = [

@@ -9,16 +9,16 @@ import numpy as np
 from social_force_nav.crowd.crowd import Crowd
 from social_force_nav.evaluation.validation import scenes
 from social_force_nav.evaluation.validation.experiments import Corridor, weidmann
-from social_force_nav.evaluation.validation.outcome import Effort, Outcome, Panel, Series
+from social_force_nav.evaluation.validation.findings import CheckResult, Effort, Panel, Series
 from social_force_nav.evaluation.validation.scenes import polyline
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.scenario import load_scenario
-from social_force_nav.sim.staging import stage
 from social_force_nav.world.world import World
 
 
-def rimea(effort: Effort) -> Outcome:
+def rimea(effort: Effort) -> CheckResult:
     """Cases 1, 4, 5, 6, 7, 9, 10 and 12."""
-    outcome = Outcome()
+    outcome = CheckResult()
     _keeping_speed(outcome)
     _speed_and_density(outcome, effort)
     _start_delay(outcome)
@@ -30,13 +30,13 @@ def rimea(effort: Effort) -> Outcome:
     return outcome
 
 
-def _keeping_speed(outcome: Outcome) -> None:
+def _keeping_speed(outcome: CheckResult) -> None:
     crowd = Crowd([(-20, 0)], [(30, 0)], world=scenes.corridor(42, 2), speeds=1.33)
     time = scenes.passing_times(crowd, 20.0, 60.0, exit_at=20.0)[0]
     outcome.note("1: 40 m at 1.33 m/s", f"{time:.1f} s", "26 to 34", 26 <= time <= 34)
 
 
-def _speed_and_density(outcome: Outcome, effort: Effort) -> None:
+def _speed_and_density(outcome: CheckResult, effort: Effort) -> None:
     densities, duration = ((1, 3, 6), 6.0) if effort.quick else ((0.5, 1, 2, 3, 4, 5, 6), 30.0)
     speeds = [
         Corridor("", 10.0, density, False, weidmann(density)).simulate("calibrated", 0, duration)
@@ -56,7 +56,7 @@ def _speed_and_density(outcome: Outcome, effort: Effort) -> None:
     outcome.panels.append(Panel("4: speed and density", "density (1/m²)", "speed (m/s)", series))
 
 
-def _start_delay(outcome: Outcome) -> None:
+def _start_delay(outcome: CheckResult) -> None:
     random = np.random.default_rng(0)
     starts, delays = scenes.fill((-7.5, -2, -1, 2), 10, random), random.uniform(10, 100, 10)
     people = [
@@ -67,7 +67,7 @@ def _start_delay(outcome: Outcome) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "delays.yaml")
         path.write_text(json.dumps({"version": 1, "world": {"walls": walls}, "people": people}))
-        pedestrians = stage(load_scenario(path)).pedestrians
+        pedestrians = build_episode(load_scenario(path)).pedestrians
     moved = np.full(10, np.inf)
     for time in np.arange(1, 1020) / 10:
         pedestrians.step(0.1, others=None)
@@ -76,7 +76,7 @@ def _start_delay(outcome: Outcome) -> None:
     outcome.note("5: start delays", f"at most {error:.1f} s off", "on time (0.5 s)", error <= 0.5)
 
 
-def _corner(outcome: Outcome) -> None:
+def _corner(outcome: CheckResult) -> None:
     world = World(walls=polyline((10, 12), (10, 2), (0, 2), (0, 0), (12, 0), (12, 12)))
     crowd = Crowd(scenes.fill((0.1, 0, 6, 2), 20, np.random.default_rng(0)), (11, 60), world=world)
     walks = np.array([people.positions for people in scenes.watch(crowd, 35.0, 0.1)])
@@ -88,7 +88,7 @@ def _corner(outcome: Outcome) -> None:
     outcome.panels.append(Panel("6: a corner", "x (m)", "y (m)", series, to_scale=True))
 
 
-def _speed_distribution(outcome: Outcome) -> None:
+def _speed_distribution(outcome: CheckResult) -> None:
     starts = np.outer(4.0 * np.arange(50), (0, 1))
     speeds = np.random.default_rng(0).uniform(0.6, 1.7, 50)
     crowd = Crowd(starts, scenes.straight_on(starts, 1), speeds=speeds)
@@ -99,7 +99,7 @@ def _speed_distribution(outcome: Outcome) -> None:
     outcome.note("7: assigned speeds", f"at most {error:.1%} off", "kept (5%)", error <= 0.05)
 
 
-def _closed_exits(outcome: Outcome, effort: Effort) -> None:
+def _closed_exits(outcome: CheckResult, effort: Effort) -> None:
     count = 300 if effort.quick else 1000
     four, two = _emptying_time(count, (1, -1)), _emptying_time(count, (1,))
     ours = f"{four:.0f} s by four, {two:.0f} s by two"
@@ -124,7 +124,7 @@ def _emptying_time(count: int, open_sides: tuple[int, ...]) -> float:
     return crowd.time
 
 
-def _assigned_exits(outcome: Outcome) -> None:
+def _assigned_exits(outcome: CheckResult) -> None:
     """Twelve rooms along a 1.2 m passage. Eight use the left exit, and four the right."""
     walls = []
     for y in (0.6, -0.6):
@@ -139,7 +139,7 @@ def _assigned_exits(outcome: Outcome) -> None:
     outcome.note("10: assigned exits", f"{right} use theirs", "23", right == 23)
 
 
-def _two_bottlenecks(outcome: Outcome, effort: Effort) -> None:
+def _two_bottlenecks(outcome: CheckResult, effort: Effort) -> None:
     """Two rooms of 10 m x 10 m, joined by a 5 m passage as wide as the exit of the second."""
     count, flows, queues = 60 if effort.quick else 150, [], []
     for width in (0.8, 1.0, 1.2):

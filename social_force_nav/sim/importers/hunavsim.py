@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from social_force_nav.config.files import blaming
+from social_force_nav.config.spelling import canonical, suggestion
+from social_force_nav.config.validation import validate
 from social_force_nav.crowd.behaviour.script import Name
 from social_force_nav.sim.importers.foreign import ADDED_ROBOT, Foreign, note_unused, stop_at
 from social_force_nav.sim.scenario_file import VERSION
-from social_force_nav.world.entries import validate
-from social_force_nav.world.files import blaming
-from social_force_nav.world.spelling import canonical, suggestion
 
 PARAMETERS = "ros__parameters"
 # In the order of HuNavSim's numbers, which count from 1.

@@ -8,13 +8,13 @@ from xml.parsers import expat
 
 from pydantic import Field
 
+from social_force_nav.config.files import blaming, check_size
+from social_force_nav.config.spelling import canonical, suggestion
+from social_force_nav.config.validation import validate
+from social_force_nav.config.yaml import MAX_DEPTH, MAX_MEGABYTES
 from social_force_nav.crowd.behaviour.script import ANYWHERE, MAX_PEOPLE
 from social_force_nav.sim.importers.foreign import ADDED_ROBOT, Foreign, note_unused, stop_at
 from social_force_nav.sim.scenario_file import VERSION
-from social_force_nav.world.entries import validate
-from social_force_nav.world.files import blaming, check_size
-from social_force_nav.world.spelling import canonical, suggestion
-from social_force_nav.world.yaml_file import MAX_DEPTH, MAX_MEGABYTES
 
 ADULT, CHILD, ROBOT, ELDER = range(4)
 SINK = 2

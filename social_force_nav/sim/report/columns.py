@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from social_force_nav.datatypes.command import Plan
 from social_force_nav.datatypes.people import UNKNOWN
-from social_force_nav.sim.recording import Frame, Recording, View
+from social_force_nav.sim.recording import Frame, PlannerView, Recording
 from social_force_nav.sim.report.scenery import headings_of, radii_of
 
 MISSING = -(2**31)
@@ -74,7 +74,7 @@ def _add_people(columns: Columns, frames: Sequence[Frame], origin: NDArray[np.fl
 
 
 def _add_views(
-    columns: Columns, views: Sequence[View], origin: NDArray[np.float64], start: float
+    columns: Columns, views: Sequence[PlannerView], origin: NDArray[np.float64], start: float
 ) -> None:
     plans = [view.plan or NO_PLAN for view in views]
     columns.add("viewTimes", [view.time - start for view in views], MILLI)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.scenario import load_scenario
-from social_force_nav.sim.staging import stage
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def populate(tmp_path):
     def populate(*lines, seed=0):
         path = tmp_path / "scene.yaml"
         path.write_text("\n".join(["version: 1", *lines]))
-        return stage(load_scenario(path), seed).pedestrians
+        return build_episode(load_scenario(path), seed).pedestrians
 
     return populate
 

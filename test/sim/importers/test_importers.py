@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.scenario import load_scenario
-from social_force_nav.sim.staging import stage
 
 PEDSIM = """<?xml version="1.0" encoding="UTF-8"?>
 <scenario>
@@ -67,7 +67,7 @@ def test_a_pedsim_scene_keeps_its_meaning(load):
     assert elders.start.bounds.tolist() == [[2, 3], [6, 5]]
     assert [stop.at for stop in elders.route] == ["café", "till"]
     assert (first_batch.count, source.rate, source.loop) == (2, 0.4, False)
-    episode = stage(scenario)
+    episode = build_episode(scenario)
     assert episode.start[:2] == (1, 1)
     assert episode.goal == pytest.approx((15, 0), abs=0.5)
     notes = "\n".join(scenario.notes)
@@ -91,7 +91,7 @@ def test_a_hunavsim_file_keeps_its_meaning(load):
         ((5, 0), 0.6),
     ]
     assert (pair.attitude, pair.attention, pair.loop) == ("approaches", (9, 9), False)
-    assert stage(scenario).pedestrians.people.groups.tolist() == [-1, 1, 1]
+    assert build_episode(scenario).pedestrians.people.groups.tolist() == [-1, 1, 1]
     notes = "\n".join(scenario.notes)
     for named in ("skin", "behavior.vel", "a goal's h", "dan", "nowhere.yaml", "cat starts beside"):
         assert named in notes
@@ -129,7 +129,7 @@ def test_faults_are_named_in_the_files_own_terms(load, text, message):
 def test_the_published_scenes_run_as_they_are(data):
     counts = {}
     for path in sorted((data / "scenarios").glob("*/*")):
-        people = stage(load_scenario(path)).pedestrians
+        people = build_episode(load_scenario(path)).pedestrians
         counts[path.stem] = len(people.people)
         people.step(1)
     assert list(counts.values()) == [5, 3, 9, 315, 8, 30, 30, 30]

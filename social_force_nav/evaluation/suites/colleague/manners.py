@@ -21,7 +21,7 @@ from social_force_nav.evaluation.suites.colleague.layout import (
 )
 from social_force_nav.evaluation.suites.trial import PASSED, own_fault_of
 from social_force_nav.evaluation.validation.scenes import polyline
-from social_force_nav.sim.referee import STILL
+from social_force_nav.sim.scorer import STILL
 
 SLOW = 0.7  # m/s, of a top speed of 1
 COMMITTED_AT, COMMITTED_BY = 3.0, 0.3  # m apart along the corridor, and m to the side by then

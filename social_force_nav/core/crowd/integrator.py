@@ -1,0 +1,124 @@
+"""The crowd's sub-steps: semi-implicit Euler, as long as the contacts allow."""
+
+import math
+from collections.abc import Callable
+
+from social_force_nav.core.crowd.calibrated import accelerate_calibrated
+from social_force_nav.core.crowd.locomotion import face_while_standing, make_wish
+from social_force_nav.core.crowd.neighbours import Nearby
+from social_force_nav.core.crowd.published import accelerate_published
+from social_force_nav.core.crowd.scene import Scene
+from social_force_nav.core.crowd.state import Bodies, Walkers
+from social_force_nav.core.crowd.walls import feel_walls, move
+from social_force_nav.core.geometry import length
+from social_force_nav.core.jit import Floats, Floats2D, inline, kernel
+
+MAX_RATE = 2000.0  # sub-steps per second
+BRISK = 2.5  # m/s; faster people take shorter sub-steps
+BLOCK = 64  # walkers that stay in the fastest cache together
+
+# The time still left, the rate of sub-steps now needed, and whether the lists are out of date.
+Progress = tuple[float, float, bool]
+
+
+@kernel
+def place(
+    others: Walkers, positions: Floats2D, velocities: Floats2D, radii: Floats, usual_radius: float
+) -> tuple[float, float]:
+    """Update the first rows; returns their top speed, and how far any has left its lists behind."""
+    fastest = moved = 0.0
+    for row in range(len(positions)):
+        other, radius = others[row], usual_radius if math.isnan(radii[row]) else radii[row]
+        other.x, other.y = positions[row, 0], positions[row, 1]
+        known = not math.isnan(velocities[row, 0] + velocities[row, 1])
+        other.vx, other.vy = (velocities[row, 0], velocities[row, 1]) if known else (0.0, 0.0)
+        other.intent_x, other.intent_y = other.vx, other.vy
+        drift = length(other.x - other.listed_x, other.y - other.listed_y)
+        moved = max(moved, drift if radius == other.radius else math.inf)
+        other.radius, fastest = radius, max(fastest, length(other.vx, other.vy))
+    return fastest, moved
+
+
+@kernel
+def show(first: int, end: int, walkers: Walkers, bodies: Bodies) -> None:
+    _show(first, end, walkers, bodies)
+
+
+@inline
+def _show(first: int, end: int, walkers: Walkers, bodies: Bodies) -> None:
+    for row in range(first, end):
+        walker, body = walkers[row], bodies[row]
+        body.x, body.y, body.radius = walker.x, walker.y, walker.radius
+        body.vx, body.vy = walker.vx, walker.vy
+        body.intent_x, body.intent_y = walker.intent_x, walker.intent_y
+        body.claim = walker.claim
+
+
+@kernel
+def advance_published(
+    first: int, end: int, scene: Scene, nearby: Nearby, until: float, left: float, rate: float
+) -> Progress:
+    return _advance(accelerate_published, first, end, scene, nearby, until, left, rate)
+
+
+@kernel
+def advance_calibrated(
+    first: int, end: int, scene: Scene, nearby: Nearby, until: float, left: float, rate: float
+) -> Progress:
+    """A kernel of its own, so that a first start compiles only the models that it uses."""
+    return _advance(accelerate_calibrated, first, end, scene, nearby, until, left, rate)
+
+
+@inline
+def _advance(
+    accelerate: Callable[[int, int, Scene, Nearby, float, float], float],
+    first: int,
+    end: int,
+    scene: Scene,
+    nearby: Nearby,
+    until: float,
+    left: float,
+    rate: float,
+) -> Progress:
+    """Spend the time `left` before `until` on these rows, starting at `rate` sub-steps a second.
+
+    Given only a part of the crowd, it takes one sub-step, and `show` must come first.
+    """
+    law, alone = scene.laws[0], end - first == len(scene.walkers)
+    while True:
+        if alone:
+            _show(first, end, scene.walkers, scene.bodies)
+        steps = max(math.ceil(left * rate - 1e-4), 1)
+        duration, rate, drift = left / steps, 1.0 / law.max_step, 0.0
+        for start in range(first, end, BLOCK):
+            stop = min(start + BLOCK, end)
+            own = min(stop, len(scene.lists))
+            for row in range(start, own):
+                if not scene.walkers[row].leash:
+                    feel_walls(scene.walkers[row], scene.walls, law)
+                make_wish(scene.walkers[row], law)
+            needed = accelerate(start, own, scene, nearby, until - left, duration)
+            fastest, moved = _move_all(start, stop, scene, duration)
+            rate = min(max(rate, max(needed, fastest / (BRISK * law.max_step))), MAX_RATE)
+            drift = max(drift, moved)
+        left, stale = left - duration if steps > 1 else 0.0, drift > scene.leeway
+        if stale or not alone or not left:
+            return left, rate, stale
+
+
+@inline
+def _move_all(first: int, end: int, scene: Scene, duration: float) -> tuple[float, float]:
+    """Returns the walkers' top speed, and the greatest drift since the lists were made."""
+    fastest = drift = 0.0
+    for row in range(first, end):
+        walker = scene.walkers[row]
+        if row < len(scene.lists):
+            if not walker.wished_speed:
+                face_while_standing(walker, duration)
+            move(walker, scene.walls, scene.laws[0], duration)
+            fastest = max(fastest, walker.vx**2 + walker.vy**2)
+        else:
+            walker.x += walker.vx * duration
+            walker.y += walker.vy * duration
+        drift = max(drift, (walker.x - walker.listed_x) ** 2 + (walker.y - walker.listed_y) ** 2)
+    return math.sqrt(fastest), math.sqrt(drift)

@@ -1,0 +1,123 @@
+"""Who is near whom: lists that last for several sub-steps (Verlet 1967), made through cells."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from social_force_nav.core.crowd.state import Bodies, Record, Walkers
+from social_force_nav.core.jit import Floats2D, Ints, Ints2D, Singles, inline, kernel
+
+LANES = 8  # pair loops run over a multiple of this, so that no scalar remainder is left
+FAR = np.float32(1e3)  # m; nobody is felt from here
+APART = 1e-3  # m; two people on one spot are taken to be this far apart
+
+
+class Cells(NamedTuple):
+    """People sorted by square cell. Cell numbers wrap round, so the ground has no bounds."""
+
+    firsts: Ints  # per cell (a power of two of them), and the first three again: its first entry
+    rows: Ints  # per entry
+    discs: Floats2D  # per entry: x, y, radius
+    homes: Ints  # per person: their cell
+
+
+class Nearby(NamedTuple):
+    """One person's neighbours, side by side in float32 for the vectorised loops."""
+
+    dx: Singles  # from the neighbour to the person
+    dy: Singles
+    touch: Singles  # the sum of both radii
+    weight: Singles
+    vx: Singles
+    vy: Singles
+    intent_x: Singles
+    intent_y: Singles
+
+
+@kernel
+def sort_into_cells(walkers: Walkers, cells: Cells, reach: float) -> int:
+    """A counting sort into cells that span a gap of `reach`; returns the cells in one line."""
+    left, right, radius = math.inf, -math.inf, 0.0
+    for row in range(len(walkers)):
+        walker = walkers[row]
+        left, right, radius = min(left, walker.x), max(right, walker.x), max(radius, walker.radius)
+    count, size = len(cells.firsts) - 3, reach + 2.0 * radius
+    line = min(int((right - left) / size) + 3, count // 4 - 1)
+    for cell in range(count + 1):
+        cells.firsts[cell] = 0
+    for row in range(len(walkers)):
+        walker = walkers[row]
+        cell = (math.floor(walker.y / size) * line + math.floor(walker.x / size)) & (count - 1)
+        cells.homes[row] = cell
+        cells.firsts[cell] += 1
+    for cell in range(count):
+        cells.firsts[cell + 1] += cells.firsts[cell]
+    for row in range(len(walkers)):
+        walker = walkers[row]
+        cells.firsts[cells.homes[row]] -= 1
+        entry = cells.firsts[cells.homes[row]]
+        cells.rows[entry] = row
+        cells.discs[entry, 0], cells.discs[entry, 1] = walker.x, walker.y
+        cells.discs[entry, 2] = walker.radius
+        walker.listed_x, walker.listed_y = walker.x, walker.y
+    for cell in range(1, 3):
+        cells.firsts[count + cell] = len(walkers) + cells.firsts[cell]
+    return line
+
+
+@kernel
+def list_neighbours(
+    first: int, end: int, walkers: Walkers, cells: Cells, line: int, reach: float, lists: Ints2D
+) -> int:
+    """List all within a gap of `reach`. Returns the longest list, which must leave a place free."""
+    longest, last_place, mask = 0, lists.shape[1] - 1, len(cells.firsts) - 4
+    for row in range(first, end):
+        walker, count = walkers[row], 0
+        x, y, limit = walker.x, walker.y, walker.radius + reach
+        for shift in range(-1, 2):
+            cell = (cells.homes[row] + shift * line - 1) & mask
+            for turn in range(cells.firsts[cell], cells.firsts[cell + 3]):
+                entry = np.uint32(turn if turn < len(walkers) else turn - len(walkers))
+                dx, dy = x - cells.discs[entry, 0], y - cells.discs[entry, 1]
+                near = dx * dx + dy * dy < (limit + cells.discs[entry, 2]) ** 2
+                other = cells.rows[entry]
+                lists[row, np.uint32(min(count, last_place))] = other
+                count += near & (other != row)
+        walker.neighbour_count = count
+        longest = max(longest, count)
+    return longest
+
+
+@inline
+def gather_places(
+    walker: Record, row: int, lists: Ints2D, bodies: Bodies, robots: int, nearby: Nearby
+) -> int:
+    """Fill in where the neighbours are; returns their count, padded with people far away.
+
+    From the row `robots` on, bodies count as much as the walker heeds them.
+    """
+    count, x, y, radius = walker.neighbour_count, walker.x, walker.y, np.float32(walker.radius)
+    for place in range(count):
+        other = np.uint32(lists[row, place])
+        body = bodies[other]
+        dx, dy, weight = x - body.x, y - body.y, np.float32(1.0)
+        if dx * dx + dy * dy < 1e-12:
+            apart = APART if row > other else -APART
+            dx, dy = apart * math.cos(row + other), apart * math.sin(row + other)
+        if other >= robots:
+            weight = walker.heed
+            dx = dx if weight else np.float64(FAR)
+        nearby.dx[place], nearby.dy[place] = dx, dy
+        nearby.touch[place], nearby.weight[place] = radius + body.radius, weight
+    for place in range(LANES):
+        nearby.dx[np.uint32(count + place)] = FAR
+    return (count + LANES - 1) & -LANES
+
+
+@inline
+def gather_motions(walker: Record, row: int, lists: Ints2D, bodies: Bodies, nearby: Nearby) -> None:
+    for place in range(walker.neighbour_count):
+        body = bodies[np.uint32(lists[row, place])]
+        nearby.vx[place], nearby.vy[place] = body.vx, body.vy
+        nearby.intent_x[place], nearby.intent_y[place] = body.intent_x, body.intent_y

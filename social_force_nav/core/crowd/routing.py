@@ -1,0 +1,143 @@
+"""Cover the floor with empty discs, and steer walkers along routes through them."""
+
+import math
+from typing import NamedTuple
+
+from social_force_nav.core.crowd.state import Record, Walkers
+from social_force_nav.core.geometry import length
+from social_force_nav.core.grid import Grid, locate, sample
+from social_force_nav.core.jit import (
+    Bytes2D,
+    Floats2D,
+    Ints,
+    Ints2D,
+    Singles2D,
+    inline,
+    kernel,
+    subroutine,
+)
+
+NO_DISC = -1
+NO_GATE = 255
+NO_ROUTE = -1  # none is needed while the goal is in plain view
+ROUTE_WANTED = -2
+COMFORT = 0.1  # m between a body and the corners that it rounds
+LOOK_AHEAD = 8  # gates
+VEER = 0.3  # how steeply a path must leave a wall that it starts or ends too near to
+
+
+class Discs(NamedTuple):
+    """Each node of the lattice belongs to one disc. Neighbouring discs meet at a gate."""
+
+    clearance: Grid
+    owners: Ints2D  # per node
+    firsts: Ints  # per disc, and one more: its first gate
+    beyond: Ints  # per gate: the disc that it leads to
+    gates: Floats2D  # per gate: x, y, clearance
+
+
+@kernel
+def cover(
+    clearance: Grid, order: Ints, largest: float, owners: Ints2D, powers: Singles2D, seeds: Ints
+) -> int:
+    """Put a disc on each node of `order` that has none yet; returns how many `seeds` that gave.
+
+    Where discs overlap, a node goes to the one with the greater power, so every share is convex.
+    """
+    count, (rows, columns) = 0, owners.shape
+    for node in order:
+        row, column = divmod(node, columns)
+        if owners[row, column] != NO_DISC:
+            continue
+        radius = min(clearance.values[row, column], largest) / clearance.step
+        span = int(radius)
+        for r in range(max(row - span, 0), min(row + span + 1, rows)):
+            for c in range(max(column - span, 0), min(column + span + 1, columns)):
+                power = radius * radius - (r - row) ** 2 - (c - column) ** 2
+                if power > powers[r, c]:
+                    owners[r, c], powers[r, c] = count, power
+        seeds[count] = node
+        count += 1
+    return count
+
+
+@inline
+def _disc_at(discs: Discs, x: float, y: float) -> int:
+    """That of the clearest node round the point, which is on its side of any thin wall."""
+    row, column, _, _ = locate(discs.clearance, x, y)
+    best_row, best_column, values = row, column, discs.clearance.values
+    for corner in range(1, 4):
+        r, c = row + corner // 2, column + corner % 2
+        if values[r, c] > values[best_row, best_column]:
+            best_row, best_column = r, c
+    return discs.owners[best_row, best_column]
+
+
+@kernel
+def find_discs(discs: Discs, points: Floats2D, found: Ints) -> None:
+    for index in range(len(points)):
+        found[index] = _disc_at(discs, points[index, 0], points[index, 1])
+
+
+@subroutine
+def _is_clear(field: Grid, x: float, y: float, to_x: float, to_y: float, width: float) -> bool:
+    """Whether the straight line keeps `width` from walls, or as much as its ends allow."""
+    span = length(to_x - x, to_y - y) + 1e-9
+    along_x, along_y = (to_x - x) / span, (to_y - y) / span
+    start, finish = sample(field, x, y)[0], sample(field, to_x, to_y)[0]
+    travel, room = 0.0, start
+    while True:
+        needed = min(width, min(start + VEER * travel, finish + VEER * (span - travel)) - 0.02)
+        if travel and room < max(needed, 0.6 * field.step):
+            return False
+        stride = math.sqrt(max(room * room - width * width, 0.0))
+        travel += max(stride, max(0.5 * room, 0.5 * field.step))
+        if travel >= span - finish:
+            return True
+        room = sample(field, x + travel * along_x, y + travel * along_y)[0]
+
+
+@inline
+def _choose_aim(walker: Record, discs: Discs, table: Bytes2D) -> tuple[float, float]:
+    """The farthest point of the route that the walker can go straight to."""
+    field, x, y = discs.clearance, walker.x, walker.y
+    if _is_clear(field, x, y, walker.goal_x, walker.goal_y, walker.radius):
+        return walker.goal_x, walker.goal_y
+    if walker.route < 0:
+        walker.route = ROUTE_WANTED
+        return walker.goal_x, walker.goal_y
+    disc, width = _disc_at(discs, x, y), walker.radius + COMFORT
+    aim_x, aim_y = next_x, next_y = walker.goal_x, walker.goal_y
+    for hop in range(LOOK_AHEAD):
+        if table[walker.route, disc] == NO_GATE:
+            next_x, next_y = walker.goal_x, walker.goal_y
+            break
+        gate = discs.firsts[disc] + table[walker.route, disc]
+        next_x, next_y, disc = discs.gates[gate, 0], discs.gates[gate, 1], discs.beyond[gate]
+        width = min(width, discs.gates[gate, 2] - 0.02)
+        # The first gate lies in the walker's own disc, so no wall hides it.
+        if hop and not _is_clear(field, x, y, next_x, next_y, width):
+            break
+        aim_x, aim_y = next_x, next_y
+    if aim_x != next_x or aim_y != next_y:
+        for _ in range(3):
+            middle_x, middle_y = 0.5 * (aim_x + next_x), 0.5 * (aim_y + next_y)
+            if _is_clear(field, x, y, middle_x, middle_y, width):
+                aim_x, aim_y = middle_x, middle_y
+            else:
+                next_x, next_y = middle_x, middle_y
+    return aim_x, aim_y
+
+
+@kernel
+def steer(first: int, end: int, walkers: Walkers, rows: Ints, discs: Discs, table: Bytes2D) -> None:
+    """Renew the aims of `rows[first:end]`. `table[route, disc]` is the disc's gate to take."""
+    for index in range(first, end):
+        walker = walkers[rows[index]]
+        aim_x, aim_y = _choose_aim(walker, discs, table)
+        if aim_x != walker.goal_x or aim_y != walker.goal_y:
+            # Aim past the point, so as not to turn back to it before the next look.
+            dx, dy = aim_x - walker.x, aim_y - walker.y
+            stretch = max((1.0 + walker.speed) / (length(dx, dy) + 1e-9), 1.0)
+            aim_x, aim_y = walker.x + stretch * dx, walker.y + stretch * dy
+        walker.aim_x, walker.aim_y = aim_x, aim_y

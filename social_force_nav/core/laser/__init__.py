@@ -1,0 +1,1 @@
+"""What a planar laser measures, and what its scans show."""

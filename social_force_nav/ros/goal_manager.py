@@ -1,0 +1,140 @@
+"""The life of a goal or a path, from whoever gives it to its end."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.datatypes.command import Command, Status
+from social_force_nav.formats.transform import Transform
+from social_force_nav.planning.planner import Planner
+from social_force_nav.ros.settings import PlannerNodeSettings
+
+PROGRESS = 0.25  # m that a robot on a path must move to not count as blocked
+STOPS = 5  # zero commands before falling silent, in case some are lost
+
+
+class GoalEnd(Enum):
+    ARRIVED = auto()
+    CANCELLED = auto()
+    REPLACED = auto()
+    INVALID = auto()
+    UNPLACED = auto()
+    UNREACHABLE = auto()
+    BLOCKED = auto()
+    SHUT_DOWN = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class GoalRequest:
+    frame: str
+    points: NDArray[np.float64]  # (n, 3); the last one is the goal
+    yaw: float
+    is_path: bool
+    on_end: Callable[[GoalEnd, str], None]
+
+    def placed(self, frame: str, pose: Transform) -> "GoalRequest":
+        """The same request in another frame, in which its own has this pose."""
+        points = self.points @ pose.rotation.T + pose.translation
+        return replace(self, frame=frame, points=points, yaw=self.yaw + pose.planar[2])
+
+
+class GoalManager:
+    """Hands the newest goal to the planner, ends it, and knows when the base is ours to drive."""
+
+    def __init__(self, settings: PlannerNodeSettings) -> None:
+        self.settings = settings
+        self.active: GoalRequest | None = None
+        self.last_word: Command | None = None  # how the last goal ended, until there is a new one
+        self._next: GoalRequest | None = None
+        self._unplaced_since: float | None = None
+        self._planner: Planner | None = None
+        self._last_hope, self._last_place = 0.0, (math.inf, math.inf)
+        self._stops_left = 0
+
+    def submit(self, request: GoalRequest) -> None:
+        self._end_next(GoalEnd.REPLACED, "a newer goal has replaced it")
+        self._next = request
+
+    def end_where(
+        self, chosen: Callable[[GoalRequest], bool], outcome: GoalEnd, reason: str
+    ) -> None:
+        if self._next is not None and chosen(self._next):
+            self._end_next(outcome, reason)
+        if self.active is not None and chosen(self.active):
+            self._end_active(outcome, Command(0.0, 0.0, Status.IDLE, reason))
+
+    def dispatch(
+        self, now: float, planner: Planner, frame: str, pose_of: Callable[[str], Transform]
+    ) -> None:
+        """`pose_of` gives a frame's pose in `frame`, the world's, or raises LookupError."""
+        self._planner = planner
+        if self.active is not None and self.active.frame != frame:
+            self._hand_over(planner, self.active.placed(frame, pose_of(self.active.frame)))
+        if self._next is None:
+            return
+        try:
+            request = self._next.placed(frame, pose_of(self._next.frame))
+            earlier = self.active
+            self._hand_over(planner, request)
+        except (LookupError, ValueError) as error:
+            self._unplaced_since = min(now, self._unplaced_since or now)
+            if now - self._unplaced_since > self.settings.tf_timeout:
+                self._end_next(GoalEnd.UNPLACED, str(error))
+            return
+        self._next = self._unplaced_since = self.last_word = None
+        if earlier is not None:
+            earlier.on_end(GoalEnd.REPLACED, "a newer goal has replaced it")
+        # Nav2 sends its path again every second, which is no progress.
+        if earlier is None or not request.is_path:
+            self._last_hope = now
+
+    def review(self, now: float, command: Command, position: tuple[float, float]) -> None:
+        """End the request that this command fulfils, or that there is no more hope for."""
+        if self.active is None:
+            return
+        if has_moved := math.dist(position, self._last_place) > PROGRESS:
+            self._last_place = position
+        hopeful = has_moved if self.active.is_path else command.status != Status.UNREACHABLE
+        self._last_hope = now if hopeful else min(now, self._last_hope)
+        if command.status == Status.ARRIVED:
+            self._end_active(GoalEnd.ARRIVED, command)
+        elif now - self._last_hope > self.settings.give_up_time:
+            outcome = GoalEnd.BLOCKED if self.active.is_path else GoalEnd.UNREACHABLE
+            limit = self.settings.give_up_time
+            reason = f"gave up after {limit:g} s without progress ({command.reason})"
+            self._end_active(outcome, Command(0.0, 0.0, Status.UNREACHABLE, reason))
+
+    def should_send(self, command: Command) -> bool:
+        """Without a goal we bring the base to rest and fall silent, so that others can drive."""
+        if self.active is not None:
+            self._stops_left = STOPS
+        elif not self._stops_left:
+            return False
+        elif command.linear == command.angular == 0:
+            self._stops_left -= 1
+        return True
+
+    def _hand_over(self, planner: Planner, request: GoalRequest) -> None:
+        xy, tolerance = request.points[:, :2], self.settings.goal_tolerance
+        if request.is_path:
+            deviation = self.settings.max_path_deviation
+            planner.follow(xy, yaw=request.yaw, tolerance=tolerance, max_deviation=deviation)
+        else:
+            planner.set_goal(xy[-1], yaw=request.yaw, tolerance=tolerance)
+        self.active = request
+
+    def _end_next(self, outcome: GoalEnd, reason: str) -> None:
+        if self._next is not None:
+            self._next.on_end(outcome, reason)
+        self._next = self._unplaced_since = None
+
+    def _end_active(self, outcome: GoalEnd, last_word: Command) -> None:
+        assert self.active is not None
+        assert self._planner is not None
+        self._planner.cancel()
+        self.active.on_end(outcome, last_word.reason)
+        self.active, self.last_word = None, last_word

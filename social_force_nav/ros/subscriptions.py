@@ -1,0 +1,124 @@
+"""The planner's odometry, scans and people, each placed by tf at its own stamp."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import LaserScan
+
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.unicycle import Twist
+from social_force_nav.datatypes import checks
+from social_force_nav.datatypes.people import People
+from social_force_nav.datatypes.scan import Scan
+from social_force_nav.formats.messages import scan_from, stamp_of
+from social_force_nav.formats.people_messages import PEOPLE_TYPES, people_from
+from social_force_nav.formats.transform import IDENTITY, Transform
+from social_force_nav.ros.frames import Frames
+from social_force_nav.ros.graph import NEWEST, MatchingSubscription, published_types
+from social_force_nav.ros.inbox import Inbox
+from social_force_nav.ros.node import BaseNode
+from social_force_nav.ros.settings import PlannerNodeSettings
+
+
+class Motion(NamedTuple):
+    pose: Pose
+    twist: Twist
+    stamp: float | None
+
+
+def twist_of(odometry: Odometry) -> Twist:
+    twist = odometry.twist.twist
+    return Twist(*checks.finite("twist", (twist.linear.x, twist.angular.z), (2,)).tolist())
+
+
+class Subscriptions:
+    """A message goes into the odometry frame at its stamp, and from there into the world's frame
+    by the latest localisation. So a jump in localisation moves everything together."""
+
+    def __init__(self, node: BaseNode, frames: Frames, settings: PlannerNodeSettings) -> None:
+        self.odom_frame = self.base_frame = ""
+        self.motion: Motion | None = None
+        self._node, self._frames, self._settings = node, frames, settings
+        self._odom_in_world = IDENTITY
+        self._odometry, self._people = Inbox(self._motion_from), Inbox(self._people_from)
+        self._scans = {topic: Inbox(self._scan_from) for topic in settings.scan_topics}
+        self._inboxes: dict[str, Inbox[Any]] = {
+            settings.odom_topic: self._odometry,
+            settings.people_topic: self._people,
+            **self._scans,
+        }
+        self._names = {topic: node.resolve_topic_name(topic) for topic in self._inboxes}
+        self._no_odometry = f"no odometry from {self._names[settings.odom_topic]} yet"
+        node.create_subscription(Odometry, settings.odom_topic, self._hear_odometry, NEWEST)
+        for topic, inbox in self._scans.items():
+            node.create_subscription(LaserScan, topic, inbox.put, NEWEST)
+        self._tracker = MatchingSubscription(
+            node, settings.people_topic, PEOPLE_TYPES, self._people.put
+        )
+
+    @property
+    def awaited(self) -> list[str]:
+        """The planner's names for the sources that it must not drive without."""
+        wait_for = self._settings.wait_for
+        scans = [self._names[topic] for topic in self._scans] if "scan" in wait_for else []
+        return [*scans, "people"] if "people" in wait_for else scans
+
+    @property
+    def faults(self) -> dict[str, str | None]:
+        """By topic: why its last message could not be used."""
+        return {self._names[topic]: inbox.fault for topic, inbox in self._inboxes.items()}
+
+    def read(self, now: float, world_frame: str) -> dict[str, Any]:
+        """What is new, as arguments of `Planner.step`; LookupError if the robot has no pose."""
+        if not self.odom_frame:
+            self._odometry.take(now)
+            raise LookupError(self._no_odometry)
+        earlier, timeout = self._odom_in_world, self._settings.tf_timeout
+        self._odom_in_world = self._frames.latest(self.odom_frame, world_frame, timeout)
+        if (motion := self._odometry.take(now)) is None:
+            self._odom_in_world = earlier  # the others must not move without the robot
+        self.motion = motion or self.motion
+        if self.motion is None:
+            raise LookupError(self._no_odometry)
+        pose, twist, stamp = motion or (None, None, None)
+        return {
+            "pose": pose,
+            "twist": twist,
+            "odometry_stamp": stamp,
+            "odom_frame": self._odom_in_world.planar,
+            "people": self._people.take(now),
+            "scans": {self._names[topic]: inbox.take(now) for topic, inbox in self._scans.items()},
+        }
+
+    def unpublished(self) -> list[str]:
+        """The topics that nobody publishes."""
+        return [name for t, name in self._names.items() if not published_types(self._node, t)]
+
+    def _hear_odometry(self, message: Odometry) -> None:
+        if self.motion is None:
+            self.odom_frame = message.header.frame_id
+        self._odometry.put(message)
+
+    def _place(self, message: Any, frame: str) -> Transform:
+        return self._odom_in_world @ self._frames.at(message.header.stamp, frame, self.odom_frame)
+
+    def _motion_from(self, message: Odometry) -> Motion:
+        if (frame := message.header.frame_id) != self.odom_frame:
+            raise ValueError(f"its frame is '{frame}', but has been '{self.odom_frame}'")
+        Transform.of(message.pose.pose)  # a base that sends a broken pose is not to be trusted
+        # Scans are placed by tf, which a filter may have corrected, so the robot has to be too.
+        pose = self._place(message, message.child_frame_id).planar
+        self.base_frame = message.child_frame_id
+        return Motion(Pose(*pose), twist_of(message), stamp_of(message))
+
+    def _scan_from(self, message: LaserScan) -> Scan:
+        return scan_from(message, self._place(message, message.header.frame_id))
+
+    def _people_from(self, message: Any) -> People:
+        kind = f"{type(message).__module__.partition('.')[0]}/msg/{type(message).__name__}"
+        read = partial(people_from, message, kind, classes=self._settings.people_classes)
+        # Some trackers name no frame when they see nobody.
+        if not message.header.frame_id and not len(nobody := read()):
+            return nobody
+        return read(self._place(message, message.header.frame_id))
