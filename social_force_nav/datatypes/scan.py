@@ -11,6 +11,8 @@ class Scan:
 
     `sensor_pose` is the laser's (x, y, yaw) in the world's frame. Without one, the planner puts the
     laser at the robot's pose and the leg tracker at the origin. A missing stamp means now.
+    `time_increment` is the time between beams (s); the stamp and `sensor_pose` are as the driver
+    gives them.
     """
 
     def __init__(
@@ -23,6 +25,7 @@ class Scan:
         *,
         sensor_pose: ArrayLike | None = None,
         stamp: float | None = None,
+        time_increment: float = 0.0,
     ) -> None:
         self.ranges = checks.numbers("ranges", ranges)
         self.angle_min = float(checks.finite("angle_min", angle_min, ()))
@@ -36,6 +39,7 @@ class Scan:
             None if sensor_pose is None else checks.finite("sensor_pose", sensor_pose, (3,))
         )
         self.stamp = None if stamp is None else checks.seconds("stamp", stamp)
+        self.time_increment = float(checks.finite("time_increment", time_increment, ()))
         if self.ranges.ndim != 1:
             raise ValueError(f"ranges has the shape {self.ranges.shape}, but must have (n,)")
         if self.angle_increment == 0 and len(self.ranges) > 1:

@@ -71,6 +71,7 @@ def laser_scan(head: Header, scan: Scan, period: float) -> LaserScan:
         angle_min=scan.angle_min,
         angle_max=float(scan.angles[-1]),
         angle_increment=scan.angle_increment,
+        time_increment=scan.time_increment,
         scan_time=float(period),
         range_min=scan.range_min,
         range_max=scan.range_max,
