@@ -3,20 +3,51 @@
 import math
 from collections import deque
 
+import numpy as np
+from pydantic import Field
+
 from social_force_nav.core.geometry import Pose, drive
 from social_force_nav.core.unicycle import AT_REST, Limits, Twist, reachable
+from social_force_nav.datatypes.settings import Settings
+from social_force_nav.perception.poses import ORIGIN, compose, invert
 
 INSTANT = 1e-9  # s; times closer than this are the same
+SETTLED = 1e-3  # m/s or rad/s; a lag would otherwise never quite bring the base to rest
+BIAS_SHARE = 0.2  # of the odometry's noise, which is the same throughout a run and so adds up
+
+
+class BaseErrors(Settings):
+    """How a base differs from what its planner has been told."""
+
+    latency: float = Field(default=1.0, ge=0, description="Factor on the latency")
+    braking: float = Field(
+        default=1.0, gt=0, description="Factor on the deceleration, of driving and of turning"
+    )
+    lag: float = Field(default=0.0, ge=0, description="Time constant of the speed control (s)")
+    odometry_noise: float = Field(
+        default=0.0, ge=0, le=1, description="Standard deviation of a speed, as a share of it"
+    )
+
+
+NO_ERRORS = BaseErrors()
 
 
 class Base:
     """Obeys each command `latency` late and within its limits, and brakes when commands cease."""
 
-    def __init__(self, pose: Pose, limits: Limits, latency: float, timeout: float) -> None:
+    def __init__(
+        self,
+        pose: Pose,
+        limits: Limits,
+        latency: float,
+        timeout: float,
+        errors: BaseErrors = NO_ERRORS,
+    ) -> None:
         self.pose = pose
         self.twist = AT_REST
-        self._limits = limits
-        self._latency = latency
+        self._limits = limits._replace(deceleration=limits.deceleration * errors.braking)
+        self._latency = latency * errors.latency
+        self._errors = errors
         self._timeout = timeout
         self._wanted = AT_REST
         self._changes: deque[tuple[float, Twist]] = deque()
@@ -34,6 +65,47 @@ class Base:
             while self._changes and self._changes[0][0] <= time + INSTANT:
                 self._wanted = self._changes.popleft()[1]
             until = min(self._changes[0][0], end) if self._changes else end
-            self.twist = reachable(self.twist, self._wanted, self._limits, until - time)
+            self.twist = self._twist_after(until - time)
             self.pose = drive(self.pose, *self.twist, until - time)
             time = until
+
+    def _twist_after(self, duration: float) -> Twist:
+        wanted, limits = self._wanted, self._limits
+        if self._errors.lag and math.dist(wanted, self.twist) > SETTLED:
+            left = math.exp(-duration / self._errors.lag)
+            wanted = Twist(
+                wanted.linear + left * (self.twist.linear - wanted.linear),
+                wanted.angular + left * (self.twist.angular - wanted.angular),
+            )
+        if (wanted.angular - self.twist.angular) * self.twist.angular < 0:
+            weaker = limits.turn_acceleration * self._errors.braking
+            limits = limits._replace(turn_acceleration=weaker)
+        return reachable(self.twist, wanted, limits, duration)
+
+
+class Odometer:
+    """Noisy wheel odometry, whose drift a perfect localisation takes up in `frame`."""
+
+    def __init__(self, pose: Pose, noise: float, random: np.random.Generator) -> None:
+        self.twist = AT_REST
+        self.frame = ORIGIN  # the odometry's, in the world's
+        self._true = self._reckoned = pose
+        self._noise, self._random = noise, random
+        self._bias = random.normal(0.0, BIAS_SHARE * noise, 2)
+
+    def update(self, pose: Pose, twist: Twist) -> None:
+        """Take the base's true state, once in each step."""
+        self.twist = twist
+        if not self._noise:
+            return
+        along, about = (self._bias + self._random.normal(0.0, self._noise, 2)).tolist()
+        # An error of one wheel turns the robot, by `about` radians in each metre.
+        self.twist = Twist(
+            twist.linear * (1 + along), twist.angular + about * (twist.angular + twist.linear)
+        )
+        if pose == self._true:
+            return
+        x, y, yaw = compose(invert(self._true), pose)
+        moved = Pose(x * (1 + along), y * (1 + along), yaw + about * (yaw + x))
+        self._true, self._reckoned = pose, compose(self._reckoned, moved)
+        self.frame = compose(pose, invert(self._reckoned))

@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
+from social_force_nav.sim.base import NO_ERRORS, BaseErrors
 from social_force_nav.sim.detector import Detector
 from social_force_nav.sim.laser import Laser
 from social_force_nav.world.world import World
@@ -55,3 +56,4 @@ class Episode:
     planner_options: Mapping[str, Any] = field(default_factory=dict)  # such as mode and settings
     until: Callable[[], bool] | None = None  # ends the run early, as when a room has emptied
     seed: int = 0
+    base_errors: BaseErrors = NO_ERRORS

@@ -1,5 +1,6 @@
 """The closed loop in one process: sense, plan, move."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -37,6 +38,11 @@ class Driver:
             seed=seed,
             **episode.planner_options,
         )
+        # A user's planner need not take the odometry's frame.
+        self._gives_frame = (
+            episode.base_errors.odometry_noise > 0
+            and "odom_frame" in inspect.signature(self._planner.step).parameters
+        )
         if episode.goal is not None:
             self._planner.set_goal(episode.goal, yaw=episode.goal_yaw, tolerance=episode.tolerance)
 
@@ -50,9 +56,10 @@ class Driver:
         command = self._planner.step(
             time,
             pose=simulation.pose,
-            twist=simulation.twist,
+            twist=simulation.odometer.twist,
             people=people,
             scans=None if self.scan is None else [self.scan],
+            **({"odom_frame": simulation.odometer.frame} if self._gives_frame else {}),
         )
         simulation.command(command.linear, command.angular)
         return command

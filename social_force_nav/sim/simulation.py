@@ -14,7 +14,7 @@ from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.poses import place
-from social_force_nav.sim.base import INSTANT, Base
+from social_force_nav.sim.base import INSTANT, Base, Odometer
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.metrics import Metrics
 from social_force_nav.sim.scorer import Scorer
@@ -31,12 +31,17 @@ class Simulation:
         self._robot = episode.robot or Robot()
         self._discs, self._disc_radius = _covering_discs(self._robot)
         start = Pose(*checks.finite("start", episode.start, (3,)).tolist())
-        self._base = Base(start, self._robot.limits, episode.latency, episode.command_timeout)
+        self._base = Base(
+            start, self._robot.limits, episode.latency, episode.command_timeout, episode.base_errors
+        )
         self._followed = False
         self._scorer = Scorer(episode, self._robot.body, start, self.people)
         # A stream for each sensor, so that reading one changes nothing else.
         self._laser_noise = np.random.default_rng([episode.seed, 1])
         self._detector_noise = np.random.default_rng([episode.seed, 2])
+        self.odometer = Odometer(
+            start, episode.base_errors.odometry_noise, np.random.default_rng([episode.seed, 7])
+        )
 
     @property
     def pose(self) -> Pose:
@@ -73,6 +78,7 @@ class Simulation:
         self._base.pose = Pose(*checks.finite("pose", pose, (3,)).tolist())
         self._base.twist = Twist(*checks.finite("twist", twist, (2,)).tolist())
         self._followed = True
+        self.odometer.update(self.pose, self.twist)
 
     def step(self) -> None:
         self.episode.pedestrians.step(self.episode.period, others=self.robot_as_people())
@@ -82,6 +88,7 @@ class Simulation:
         if self.episode.robot is not None:
             if not self._followed:
                 self._base.advance(before, self.time)
+                self.odometer.update(self.pose, self.twist)
             self._scorer.update(self.time, self.pose, self.twist, self.people)
 
     def finish(self) -> Metrics:
