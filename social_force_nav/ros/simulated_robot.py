@@ -52,9 +52,16 @@ class SimulatedRobot:
             head, pose = outgoing.header(self._odom, now), simulation.pose
             self._tf.publish(TFMessage(transforms=[outgoing.transform(head, self._base, pose)]))
             self._odometry.publish(outgoing.odometry(head, self._base, pose, simulation.twist))
-        if (scan := simulation.scan()) is not None:
-            head = outgoing.header(self._laser, now)
-            self._scans.publish(outgoing.laser_scan(head, scan, simulation.episode.period))
+        self._publish_scan(simulation, now)
+
+    def _publish_scan(self, simulation: Simulation, now: float) -> None:
+        laser, scan = simulation.episode.laser, simulation.scan(now)
+        # A sweep that began before the clock did has no stamp in ROS.
+        if laser is None or scan is None or scan.stamp is None or scan.stamp <= 0:
+            return
+        period = 1 / laser.rate if laser.rate else simulation.episode.period
+        head = outgoing.header(self._laser, scan.stamp)
+        self._scans.publish(outgoing.laser_scan(head, scan, period))
 
     def _mount(self, simulation: Simulation, now: float) -> None:
         self._mounted_on = self._odom, self._base

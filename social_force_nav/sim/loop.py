@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from social_force_nav.datatypes.command import Command, Status
+from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.leg_tracker import LegTracker
 from social_force_nav.sim.episode import Episode
@@ -23,7 +24,7 @@ class Driver:
     def __init__(self, simulation: Simulation, planner_class: PlannerClass, seed: int) -> None:
         episode = simulation.episode
         known_world = episode.known_world or episode.world
-        self.scan: Scan | None = None
+        self.scan: Scan | None = None  # the latest
         self._simulation = simulation
         self._legs = None
         if episode.perception == "laser":
@@ -48,17 +49,19 @@ class Driver:
 
     def drive(self) -> Command:
         simulation = self._simulation
-        time, self.scan = simulation.time, simulation.scan()
-        if self._legs is not None and self.scan is not None:
-            people = self._legs.step(time, self.scan)
-        else:
+        time, scan = simulation.time, simulation.scan()
+        self.scan = self.scan if scan is None else scan
+        people: People | None = None
+        if self._legs is None:
             people = simulation.detect()
+        elif scan is not None:
+            people = self._legs.step(time, scan)
         command = self._planner.step(
             time,
             pose=simulation.pose,
             twist=simulation.odometer.twist,
             people=people,
-            scans=None if self.scan is None else [self.scan],
+            scans=None if scan is None else [scan],
             **({"odom_frame": simulation.odometer.frame} if self._gives_frame else {}),
         )
         simulation.command(command.linear, command.angular)

@@ -17,6 +17,7 @@ from social_force_nav.perception.poses import place
 from social_force_nav.sim.base import INSTANT, Base, Odometer
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.scanner import Scanner
 from social_force_nav.sim.scorer import Scorer
 
 
@@ -37,7 +38,8 @@ class Simulation:
         self._followed = False
         self._scorer = Scorer(episode, self._robot.body, start, self.people)
         # A stream for each sensor, so that reading one changes nothing else.
-        self._laser_noise = np.random.default_rng([episode.seed, 1])
+        laser_noise = np.random.default_rng([episode.seed, 1])
+        self._scanner = None if episode.laser is None else Scanner(episode.laser, laser_noise)
         self._detector_noise = np.random.default_rng([episode.seed, 2])
         self.odometer = Odometer(
             start, episode.base_errors.odometry_noise, np.random.default_rng([episode.seed, 7])
@@ -99,12 +101,15 @@ class Simulation:
             self._scorer.intrusions.update(self.episode.pedestrians.people, None)
         return self.metrics
 
-    def scan(self) -> Scan | None:
-        """What the laser sees now, if there is one."""
-        laser = self.episode.laser
-        if laser is None:
+    def scan(self, clock: float | None = None) -> Scan | None:
+        """The scan that the laser delivers now, if any. Call it in every step.
+
+        A `clock` that runs on while the simulation is held keeps the laser turning, and stamps it.
+        """
+        if self._scanner is None:
             return None
-        return laser.scan(self.pose, self.episode.world, self.people, self.time, self._laser_noise)
+        now = self.time if clock is None else clock
+        return self._scanner.read(self.pose, self.episode.world, self.people, now)
 
     def detect(self) -> People:
         """The people as the episode's detector reports them now."""
