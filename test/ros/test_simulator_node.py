@@ -193,3 +193,18 @@ def test_without_its_base_it_follows_another_robots_odometry(keep, scenario):
         probe.node.get_clock().now().nanoseconds / 1e9, 1e-6
     )
     assert probe.node.count_publishers(f"{probe.namespace}/odom") == 1
+
+
+def test_a_slow_laser_publishes_at_its_rate_even_while_the_start_is_held(ros, tmp_path):
+    file = tmp_path / "turtlebot.yaml"
+    file.write_text(SCENARIO.replace("robot: {", "robot: {laser: {driver: lds01, delay: 0.03}, "))
+    with Probe() as probe:
+        scans = probe.listen(LaserScan, "scan")
+        probe.start("pedestrian_simulator", {"scenario": file, "hold_start": True})
+        probe.wait_until(lambda: len(scans) >= 6)
+    stamps = np.array([stamp_of(scan) for scan in scans])
+    assert np.diff(stamps) == pytest.approx(0.2)
+    assert stamps % 0.2 == pytest.approx(0.17)
+    assert (scans[-1].scan_time, scans[-1].time_increment) == pytest.approx((0.2, 0.2 / 360))
+    assert np.isfinite(scans[-1].ranges).all()
+    assert 0.2 < np.mean(np.equal(scans[-1].ranges, 0)) < 0.6
