@@ -16,19 +16,22 @@ from social_force_nav.sim.episode import Episode
 INTIMATE, PERSONAL = 0.45, 1.2  # m; Hall's zones
 INTRUSION_REACH, INTRUSION_HORIZON = 0.6, 1.25  # m and s; Liu et al. 2023
 APPROACHING = 0.02  # m/s
+CLOSE_GAP = 0.2  # m
+CLOSE_SPEED = 0.3  # m/s; a pass that is both so near and so fast startles
 
 
 class Encounters:
     """Contacts and gaps, in memory that does not grow with time."""
 
     def __init__(self, episode: Episode, body: Footprint, pose: Pose, people: People) -> None:
-        self.contacts = self.contacts_by_robot = 0
+        self.contacts = self.contacts_by_robot = self.close_passes = 0
         self.gap = math.inf  # to the nearest person, in the last step
         self._episode, self._body = episode, body
         self._pose, self._people = pose, people
         self._appeared = np.full(len(people), -np.inf)
         self._touching: set[int] = set()
         self._blamed: set[int] = set()
+        self._passing: set[int] = set()
 
     def update(self, time: float, pose: Pose, people: People) -> None:
         rules = self._episode.rules
@@ -44,6 +47,8 @@ class Encounters:
         self.gap = float(gaps.min(initial=np.inf))
         if self.gap < 0 or self._touching:
             self._count_contacts(pose, people[gaps < 0])
+        if self.gap < CLOSE_GAP or self._passing:
+            self._count_close_passes(pose, people, gaps)
         self._pose, self._people = pose, people
 
     def _carry_over(self, time: float, people: People) -> NDArray[np.float64]:
@@ -66,6 +71,14 @@ class Encounters:
         self.contacts += len(touching - self._touching)
         self.contacts_by_robot += len(blamed - self._blamed)
         self._touching, self._blamed = touching, (self._blamed & touching) | blamed
+
+    def _count_close_passes(self, pose: Pose, people: People, gaps: NDArray[np.float64]) -> None:
+        """A pass lasts until the robot has left that person's intimate space."""
+        self._passing &= set(people.ids[gaps < INTIMATE].tolist())
+        if math.dist(pose[:2], self._pose[:2]) > CLOSE_SPEED * self._episode.period:
+            close = set(people.ids[gaps < CLOSE_GAP].tolist())
+            self.close_passes += len(close - self._passing)
+            self._passing |= close
 
 
 class Intrusions:

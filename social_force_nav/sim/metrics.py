@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+TURNED_BACK = 0.5  # m of ground lost
+
 
 @dataclass(frozen=True)
 class Metrics:
@@ -23,13 +25,21 @@ class Metrics:
     turning: float = 0.0  # rad, left and right added up
     frozen_time: float = 0.0  # neither driving nor turning, before arrival
     reason: str = ""  # the planner's last word, where the run had one
+    stops: int = 0  # times that it came to rest on the way, if only to turn on the spot
+    swings: int = 0  # times that the turn rate went from over 0.3 rad/s one way to the other
+    lost_ground: float = 0.0  # m; the most by which the route to the goal grew again
+    close_passes: int = 0  # of a person, with a gap under 0.2 m and at over 0.3 m/s
 
     @property
     def success(self) -> bool:
         return self.arrived and not (self.contacts or self.wall_contacts)
 
+    @property
+    def turned_back(self) -> bool:
+        return self.lost_ground > TURNED_BACK
+
     def as_dict(self) -> dict[str, Any]:
-        return {"success": self.success, **asdict(self)}
+        return {"success": self.success, "turned_back": self.turned_back, **asdict(self)}
 
     def summary(self) -> list[tuple[str, str]]:
         """Labels and values, for people to read."""
@@ -48,4 +58,8 @@ class Metrics:
             ("Jerk", f"{self.jerk:.1f} m/s³"),
             ("Turning", f"{self.turning:.1f} rad"),
             ("Frozen", f"{self.frozen_time:.1f} s"),
+            ("Stops", str(self.stops)),
+            ("Swings", str(self.swings)),
+            ("Ground lost", f"{self.lost_ground:.1f} m"),
+            ("Close passes", str(self.close_passes)),
         ]

@@ -8,12 +8,12 @@ from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.core.unicycle import Twist
 from social_force_nav.datatypes.people import People
 from social_force_nav.sim.base import INSTANT
+from social_force_nav.sim.calm import STILL, Calm
 from social_force_nav.sim.encounters import INTIMATE, PERSONAL, Encounters, Intrusions
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.metrics import Metrics
 from social_force_nav.world.world import World
 
-STILL = Twist(0.05, 0.1)  # slower than this, the robot stands
 YAW_TOLERANCE = 0.15  # rad
 
 
@@ -27,6 +27,7 @@ class Scorer:
         self.intrusions = Intrusions(episode.period)
         self.arrival: float | None = None
         self._episode, self._body, self._pose = episode, body, pose
+        self._calm = Calm(episode, body, pose)
         self._steps = self._wall_contacts = 0
         self._steps_spent: Counter[str] = Counter()
         self._on_wall = False
@@ -47,6 +48,8 @@ class Scorer:
         self._steps_spent["personal"] += self.encounters.gap < PERSONAL
         self._watch_walls(pose)
         self._watch_motion(pose, twist.linear)
+        if self.arrival is None:
+            self._calm.update(pose, twist)
         if self.arrival is None and self._episode.goal is not None:
             stands = abs(twist.linear) < STILL.linear and abs(twist.angular) < STILL.angular
             if self._is_at(self._episode.goal) and (stands or not self._episode.rules.must_stop):
@@ -72,6 +75,10 @@ class Scorer:
             jerk=math.sqrt(self._squared_jerk / steps),
             turning=self._turning,
             frozen_time=self._steps_spent["frozen"] * period,
+            stops=self._calm.stops,
+            swings=self._calm.swings,
+            lost_ground=self._calm.lost_ground,
+            close_passes=self.encounters.close_passes,
         )
 
     def _watch_walls(self, pose: Pose) -> None:

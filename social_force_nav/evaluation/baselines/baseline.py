@@ -15,8 +15,8 @@ from social_force_nav.datatypes.command import Command, Status
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.datatypes.scan import Scan
-from social_force_nav.evaluation.shortest_route import ShortestRoutes
 from social_force_nav.perception.tracker import Tracker
+from social_force_nav.world.shortest_route import ShortestRoutes
 from social_force_nav.world.world import World
 
 BEARINGS = np.linspace(0.0, math.tau, 72, endpoint=False)

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.datatypes.people import People
-from social_force_nav.evaluation.shortest_route import ShortestRoutes
 from social_force_nav.evaluation.suites.trial import (
     GOAL_TOLERANCE,
     STANDARD_ROBOT,
@@ -18,6 +17,7 @@ from social_force_nav.evaluation.suites.trial import (
 from social_force_nav.evaluation.suites.wanderers import Wanderers
 from social_force_nav.sim.episode import Episode, Pedestrians, Rules
 from social_force_nav.world.floor import Floor
+from social_force_nav.world.shortest_route import ShortestRoutes
 from social_force_nav.world.world import World
 
 ROUTE_CLEARANCE = STANDARD_ROBOT.radius + 0.1  # m

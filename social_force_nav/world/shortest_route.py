@@ -28,6 +28,7 @@ class ShortestRoutes:
         nodes = np.flatnonzero(free)
         distances = np.hypot(*(points_at(field, nodes) - self._goal).T)
         near = distances < GOAL_REACH
+        self.exist = bool(near.any())  # not if the goal is in a wall, or off the lattice
         self._lengths = March(costmap, nodes[near], distances[near]).finish()
 
     def rough_lengths(self, points: NDArray[np.float64]) -> NDArray[np.float32]:
