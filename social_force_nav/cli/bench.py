@@ -16,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "suites",
         nargs="*",
         metavar="SUITE",
-        help="circle5, circle20, circle20-varied; with --data, recorded, recorded-noisy, "
-        "buildings, buildings-people (default: all of those); colleague or one of its cases; "
-        "or a scenario",
+        help="rounds, circle5, circle20, circle20-varied, circle20-pillars; with --data, "
+        "recorded, recorded-noisy, buildings, buildings-people (default: all of those); a variant "
+        "of rounds, such as rounds-laser; colleague or one of its cases; or a scenario",
     )
     parser.add_argument(
         "--planner",
@@ -40,6 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=os.cpu_count() or 1,
         metavar="N",
         help="processes (default: one for each core)",
+    )
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="leave out what takes a second run: the trip with nobody there, and people's delay",
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.add_argument(
@@ -66,13 +71,15 @@ def run(arguments: argparse.Namespace) -> int:
         episodes=arguments.episodes,
         jobs=arguments.jobs,
         page=arguments.report,
+        quick=arguments.quick,
     )
     finished = []
     try:
         for comparison in comparisons:
             finished.append(comparison)
             if not arguments.json:
-                Console().print(comparison.table(), "")
+                for table in comparison.tables():
+                    Console().print(table, "")
     finally:
         # Suites that ended are printed even if a later one is interrupted.
         if arguments.json and finished:

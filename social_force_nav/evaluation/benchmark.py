@@ -23,6 +23,7 @@ def benchmark(
     episodes: int | None = None,
     jobs: int = 1,
     page: Path | None = None,
+    quick: bool = False,
 ) -> Iterator[Comparison]:
     """Each suite's results as it ends. With `page`, it saves the replays that this links to."""
     # Look all names up first, so that a mistyped one costs no time.
@@ -34,13 +35,15 @@ def benchmark(
             for note in suite.notes:
                 logging.getLogger("social_force_nav").warning("%s: %s", name, note)
             seeds = range(first_seed, first_seed + (episodes or suite.episodes))
-            comparison = Comparison(name, seeds, {planner: [] for planner in planners})
+            comparison = Comparison(
+                name, seeds, {planner: [] for planner in planners}, suite.has_scene_table
+            )
             with progress_bar("") as show:
                 show(total=len(seeds) * len(comparison.results))
                 for planner, results in comparison.results.items():
                     stage = f"{name} ({number} of {len(found)}), {planner}"
                     show(description=escape(stage))
-                    entry = Contestant(name, planner, data)
+                    entry = Contestant(name, planner, data, quick)
                     for result in spread(entry.run, seeds):
                         results.append(result)
                         show(advance=1)

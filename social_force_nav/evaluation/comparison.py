@@ -10,7 +10,27 @@ from rich.table import Table
 from rich.text import Text
 
 from social_force_nav.evaluation.runner import Result
-from social_force_nav.evaluation.summary import MEASURES, Estimate, rate, summarise
+from social_force_nav.evaluation.summary import MEASURES, Estimate, summarise
+
+# The measures of the table by scene, in words that need no manual.
+PLAIN_LABELS = {
+    "success": "Arrived, having hit nothing",
+    "contact_by_robot": "Drove into someone",
+    "contact_by_person": "Was walked into",
+    "wall_contact": "Touched a wall",
+    "time_ratio": "Time / least possible",
+    "empty_time_ratio": "  with nobody there",
+    "path_ratio": "Distance / shortest route",
+    "stops": "Stops on the way, a trip",
+    "turned_back": "Turned back by over 0.5 m",
+    "swing_rate": "Left-right swings a minute",
+    "turning_per_metre": "Turning, rad/m",
+    "extra_turning": "  more than with nobody there",
+    "jerk": "Jerk, m/s³",
+    "close_passes": "Close, fast passes, a trip",
+    "nearest_approach": "Nearest to anyone, m",
+    "intimate_time": "Within 0.45 m of anyone, s",
+}
 
 
 class Row(NamedTuple):
@@ -35,6 +55,7 @@ class Comparison:
     suite: str
     seeds: range
     results: dict[str, list[Result]]  # by planner
+    has_scene_table: bool = False
 
     @property
     def caption(self) -> str:
@@ -45,8 +66,8 @@ class Comparison:
         return {planner: summarise(results) for planner, results in self.results.items()}
 
     @cached_property
-    def _by_scene(self) -> dict[str, dict[str, Estimate]]:
-        return {planner: _success_by_scene(results) for planner, results in self.results.items()}
+    def _by_scene(self) -> dict[str, dict[str, dict[str, Estimate]]]:
+        return {planner: _scene_summaries(results) for planner, results in self.results.items()}
 
     def rows(self) -> list[Row]:
         """Success, then success by scene, then the measures that are not 0 for all."""
@@ -56,7 +77,7 @@ class Comparison:
             if name == "success" or any(estimate and estimate.value for estimate in estimates):
                 rows.append(Row(measure.label, measure.style, measure.is_rate, estimates))
         rows[1:1] = [
-            Row(f"· {scene}", ".3f", True, [rates[scene] for rates in self._by_scene.values()])
+            Row(f"· {scene}", ".3f", True, [of[scene]["success"] for of in self._by_scene.values()])
             for scene in next(iter(self._by_scene.values()))
         ]
         return rows
@@ -69,18 +90,33 @@ class Comparison:
                 seeds.setdefault(result.fault, []).append(result.seed)
         return dict(sorted(seeds.items(), key=lambda item: -len(item[1])))
 
-    def table(self) -> Table:
-        title = Text.assemble((self.suite, "bold"), f": {self.caption}")
-        table = Table(
-            title=title,
-            title_justify="left",
-            title_style="none",
-            box=SIMPLE_HEAD,
-            padding=0,
-            show_edge=False,
-            min_width=72,
-        )
-        table.add_column(no_wrap=True)
+    def scene_rows(self, planner: str) -> list[list[str]]:
+        """Headings, then a label and a value for all trips and for each scene."""
+        summaries = {"all": self._summaries[planner], **self._by_scene[planner]}
+        rows = [["", *summaries]]
+        for name, label in PLAIN_LABELS.items():
+            style = ".1%" if MEASURES[name].is_rate else MEASURES[name].style
+            cells = [
+                format(of[name].value, style) if name in of else "" for of in summaries.values()
+            ]
+            if any(cells):
+                rows.append([label, *cells])
+        return rows
+
+    def tables(self) -> Iterator[Table]:
+        """The planners side by side, then each one's scenes if the suite shows them."""
+        yield self._planner_table()
+        for planner in self.results if self.has_scene_table else ():
+            headings, *rows = self.scene_rows(planner)
+            table = _new_table(self.suite, f"{planner}, {len(self.seeds)} trips, by scene")
+            for heading in headings[1:]:
+                table.add_column(Text(heading), justify="right", overflow="fold")
+            for row in rows:
+                table.add_row(*row)
+            yield table
+
+    def _planner_table(self) -> Table:
+        table = _new_table(self.suite, self.caption)
         for planner in self.results:
             table.add_column(Text(planner.replace("-", " ")), overflow="fold")
         for row in self.rows():
@@ -104,19 +140,34 @@ class Comparison:
                 "first_seed": self.seeds[0],
                 "episodes": len(self.seeds),
                 **_plain(summary),
-                "success_by_scene": _plain(self._by_scene[planner]),
+                "success_by_scene": _plain(
+                    {scene: of["success"] for scene, of in self._by_scene[planner].items()}
+                ),
+                "by_scene": {scene: _plain(of) for scene, of in self._by_scene[planner].items()},
                 "failures": self.failures(planner),
             }
             for planner, summary in self._summaries.items()
         ]
 
 
-def _success_by_scene(results: list[Result]) -> dict[str, Estimate]:
-    passes: dict[str, list[bool]] = {}
-    for result in results:
-        if result.scene:
-            passes.setdefault(result.scene, []).append(not result.fault)
-    return {scene: rate(sum(passed), len(passed)) for scene, passed in passes.items()}
+def _new_table(suite: str, caption: str) -> Table:
+    """With a column for the labels."""
+    table = Table(
+        title=Text.assemble((suite, "bold"), f": {caption}"),
+        title_justify="left",
+        title_style="none",
+        box=SIMPLE_HEAD,
+        padding=0,
+        show_edge=False,
+        min_width=72,
+    )
+    table.add_column(no_wrap=True)
+    return table
+
+
+def _scene_summaries(results: list[Result]) -> dict[str, dict[str, Estimate]]:
+    scenes = dict.fromkeys(result.scene for result in results if result.scene)
+    return {scene: summarise([r for r in results if r.scene == scene]) for scene in scenes}
 
 
 def _plain(estimates: dict[str, Estimate]) -> dict[str, dict[str, float]]:

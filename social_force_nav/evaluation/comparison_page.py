@@ -57,6 +57,20 @@ def _section(comparison: Comparison, page: Path) -> str:
         f'<section class="card"><h2>{escape(comparison.suite)} <small>{comparison.caption}</small>'
         f"</h2><table><thead><tr><th></th>{headings}</tr></thead>"
         f"<tbody>{rows}<tr><th>Failures</th>{failures}</tr></tbody></table></section>"
+    ) + "".join(_scenes(comparison, planner) for planner in comparison.results)
+
+
+def _scenes(comparison: Comparison, planner: str) -> str:
+    if not comparison.has_scene_table:
+        return ""
+    headings, *rows = ([escape(cell) for cell in row] for row in comparison.scene_rows(planner))
+    body = "".join(
+        f"<tr><th>{label}</th><td>{'</td><td>'.join(cells)}</td></tr>" for label, *cells in rows
+    )
+    return (
+        f'<section class="card"><h2>{escape(comparison.suite)} <small>{escape(planner)}, by scene'
+        f"</small></h2><table><thead><tr><th>{'</th><th>'.join(headings)}</th></tr></thead>"
+        f"<tbody>{body}</tbody></table></section>"
     )
 
 

@@ -26,16 +26,18 @@ class Contestant(NamedTuple):
     suite: str
     planner: str
     data: Path | None
+    quick: bool = False  # leaves out the measures that take a second run
 
     def run(self, seed: int, recording: Recording | None = None) -> Result:
         with blaming(f"{self.suite}, {self.planner}, seed {seed}"):
             suite = _suite(self.suite, self.data)
-            return run_trial(suite, find_planner(self.planner), seed, recording)
+            planner, full = find_planner(self.planner), not self.quick
+            return run_trial(suite, planner, seed, recording, empty_trip=full, delay=full)
 
     def replay(self, seed: int, path: Path) -> None:
         recording = Recording()
         recording.facts.append(("Planner", self.planner))
-        self.run(seed, recording)
+        self._replace(quick=True).run(seed, recording)
         path.parent.mkdir(exist_ok=True)
         save_report(recording, path)
 

@@ -31,8 +31,21 @@ def _if_passed(of: Callable[[Result], float | None]) -> Callable[[Result], float
     return lambda result: None if result.fault else of(result)
 
 
-def _slowness(result: Result) -> float | None:
-    return None if result.shortest_time is None else result.metrics.time / result.shortest_time
+def _ratio(value: float, least: float | None) -> float | None:
+    return value / least if least else None
+
+
+def _empty_time_ratio(result: Result) -> float | None:
+    empty = result.empty_trip
+    return _ratio(empty.time, result.shortest_time) if empty and empty.arrived else None
+
+
+def _extra_turning(result: Result) -> float | None:
+    """Per metre of the shortest route, so that a detour does not dilute its own turning."""
+    empty = result.empty_trip
+    if empty is None or not empty.arrived:
+        return None
+    return _ratio(result.metrics.turning - empty.turning, result.shortest_length)
 
 
 def _struck(result: Result) -> bool:
@@ -48,14 +61,31 @@ MEASURES = {
     "wall_contact": Measure("Hit wall", lambda r: r.metrics.wall_contacts > 0, ".3f", True),
     "timeout": Measure("Time-out", lambda r: r.metrics.timed_out, ".3f", True),
     "time": Measure("Time, s", _if_passed(lambda r: r.metrics.time)),
-    "time_ratio": Measure("Time / least", _if_passed(_slowness)),
+    "time_ratio": Measure(
+        "Time / least", _if_passed(lambda r: _ratio(r.metrics.time, r.shortest_time))
+    ),
+    "empty_time_ratio": Measure("Empty time / least", _empty_time_ratio),
     "path_length": Measure("Path, m", _if_passed(lambda r: r.metrics.path_length)),
+    "path_ratio": Measure(
+        "Path / least", _if_passed(lambda r: _ratio(r.metrics.path_length, r.shortest_length))
+    ),
+    "close_passes": Measure("Close passes", lambda r: r.metrics.close_passes),
     "nearest_approach": Measure("Nearest, m", lambda r: r.metrics.nearest_approach),
     "intimate_time": Measure("Intimate, s", lambda r: r.metrics.intimate_time),
     "personal_time": Measure("Personal, s", lambda r: r.metrics.personal_time),
     "intrusion": Measure("Intrusion", lambda r: r.metrics.intrusion, ".2%"),
     "jerk": Measure("Jerk, m/s³", lambda r: r.metrics.jerk),
     "turning": Measure("Turning, rad", lambda r: r.metrics.turning),
+    "turning_per_metre": Measure(
+        "Turning, rad/m", _if_passed(lambda r: _ratio(r.metrics.turning, r.shortest_length))
+    ),
+    "extra_turning": Measure("Extra turning, rad/m", _extra_turning),
+    "swing_rate": Measure(
+        "Swings a minute", lambda r: _ratio(60 * r.metrics.swings, r.metrics.time), ".1f"
+    ),
+    "stops": Measure("Stops", lambda r: r.metrics.stops),
+    "lost_ground": Measure("Ground lost, m", lambda r: r.metrics.lost_ground),
+    "turned_back": Measure("Turned back", lambda r: r.metrics.turned_back, ".3f", True),
     "frozen_time": Measure("Frozen, s", lambda r: r.metrics.frozen_time),
     "delay": Measure("Delay, s", lambda r: r.delay),
 }

@@ -56,11 +56,20 @@ def test_a_scenario_is_a_suite(capsys):
     assert (row["suite"], row["planner"], row["episodes"]) == ("corridor", "reactive", 1)
 
 
+def test_rounds_are_also_shown_by_scene(folder, capsys):
+    assert bench("rounds --planner reactive --episodes 2 --quick --report r.html") == 0
+    printed = capsys.readouterr().out
+    assert re.search(r"all +corridor +lobby", printed)
+    assert "nobody there" not in printed
+    assert "<th>lobby</th>" in (folder / "r.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         ("circle2", "did you mean circle20?"),
         ("recorded", "needs --data"),
+        ("rounds-maps", "needs --data"),
         ("buildings --data .", "maps/"),
         ("circle5 --planner ocra", "did you mean orca?"),
         ("circle5 --planner own_planner:Bent", "has no attribute 'Bent'"),

@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from social_force_nav.datatypes.people import People
 from social_force_nav.evaluation.suites.trial import (
     GOAL_TOLERANCE,
     STANDARD_ROBOT,
+    Nobody,
     Trial,
     own_fault_of,
 )
@@ -27,29 +27,26 @@ PERSON_CLEARANCE = 0.3  # m
 MAX_DRAWS = 100
 
 
-class Nobody:
-    people = People([])
-
-    def step(self, duration: float, *, others: People | None = None) -> None:
-        pass
-
-
 def maps_in(folder: Path) -> list[Path]:
     return sorted(
         path for path in folder.rglob("[!.]*") if path.suffix.lower() in (".yaml", ".yml")
     )
 
 
+def map_name(path: Path) -> str:
+    return path.parent.name if path.stem == "map" else path.stem
+
+
 def building_trial(path: Path, seed: int, *, peopled: bool) -> Trial:
-    world, random = _read(path), np.random.default_rng(seed)
+    world, random = read_world(path), np.random.default_rng(seed)
     start, goal, length = _draw_errand(path, random)
     yaw = random.uniform(-math.pi, math.pi)
-    scene = path.parent.name if path.stem == "map" else path.stem
+    scene = map_name(path)
     pedestrians: Pedestrians = Nobody()
     if peopled:
         floor = _floor(path, PERSON_CLEARANCE)
         places = floor.places(floor.regions_at(start)[0])
-        count = round(DENSITY * _free_area(world, len(places)))
+        count = round(DENSITY * free_area(world, start))
         pedestrians = Wanderers(world, places, places, count, start.tolist(), random)
     episode = Episode(
         f"buildings{'-people' * peopled}: {scene}",
@@ -65,23 +62,23 @@ def building_trial(path: Path, seed: int, *, peopled: bool) -> Trial:
         rules=Rules(must_stop=False),
         seed=seed,
     )
-    shortest_time = length / STANDARD_ROBOT.max_speed
-    return Trial(episode, own_fault_of, scene=scene, shortest_time=shortest_time)
+    return Trial(episode, own_fault_of, scene=scene, shortest_length=length)
 
 
 @cache
-def _read(path: Path) -> World:
+def read_world(path: Path) -> World:
     return World.from_map(path)
 
 
 @cache
 def _floor(path: Path, clearance: float) -> Floor:
-    return Floor(_read(path), clearance)
+    return Floor(read_world(path), clearance)
 
 
-def _free_area(world: World, places: int) -> float:
-    """Of the region with so many places, counting its share of the strips along the walls."""
-    field = world.clearance_field
+def free_area(world: World, point: ArrayLike) -> float:
+    """Of the region round the point, counting its share of the strips along the walls."""
+    field, floor = world.clearance_field, Floor(world, PERSON_CLEARANCE)
+    places = len(floor.places(floor.regions_at(point)[0]))
     share = places / np.count_nonzero(field.values > PERSON_CLEARANCE)
     return float(share * np.count_nonzero(field.values > 0) * field.step**2)
 
@@ -95,7 +92,7 @@ def _draw_errand(
     for _ in range(MAX_DRAWS if len(places) else 0):
         start = random.choice(places)
         goal = random.choice(floor.places(floor.regions_at(start)[0]))
-        length = ShortestRoutes(_read(path), goal, ROUTE_CLEARANCE).length_from(start)
+        length = ShortestRoutes(read_world(path), goal, ROUTE_CLEARANCE).length_from(start)
         if SHORTEST_ERRAND <= length < math.inf:
             return start, goal, length
     raise ValueError(f"{path}: found no route of {SHORTEST_ERRAND:g} m that the robot fits")

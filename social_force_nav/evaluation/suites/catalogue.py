@@ -12,6 +12,11 @@ from social_force_nav.evaluation.suites.buildings import building_trial, maps_in
 from social_force_nav.evaluation.suites.colleague import driving, manners
 from social_force_nav.evaluation.suites.colleague.trial_builder import ROBOTS, Case, colleague_trial
 from social_force_nav.evaluation.suites.recorded import recorded_trial, recordings_in
+from social_force_nav.evaluation.suites.rounds.trial_builder import (
+    VARIANTS,
+    map_scenes,
+    rounds_trial,
+)
 from social_force_nav.evaluation.suites.trial import Trial
 from social_force_nav.sim.bundled import bundled_scenarios
 from social_force_nav.sim.episode_builder import build_episode
@@ -26,6 +31,7 @@ class Suite:
     scenes: tuple[Callable[[int], Trial], ...]
     episodes: int = 500
     notes: tuple[str, ...] = ()  # what an imported scene holds that is not simulated
+    has_scene_table: bool = False  # its results are also shown scene by scene
 
     def trial(self, seed: int) -> Trial:
         return self.scenes[seed % len(self.scenes)](seed)
@@ -75,16 +81,19 @@ CASES: dict[str, Case] = {
 }
 LAYOUTS_PER_ROBOT = 100
 SCENARIO_EPISODES = 50
+ROUNDS_EPISODES = 200
 
 
 def chosen_suites(names: Sequence[str], data: Path | None) -> list[str]:
-    """`colleague` stands for all its cases, and no name for each other suite that has its files."""
+    """`colleague` stands for its cases, and no name for each main suite that has its files."""
     if not names:
-        return [*CIRCLES, *(FROM_DATA if data else ())]
+        return ["rounds", *CIRCLES, *(FROM_DATA if data else ())]
     return [suite for name in names for suite in (CASES if name == "colleague" else [name])]
 
 
 def find_suite(name: str, data: Path | None = None) -> Suite:
+    if name in VARIANTS:
+        return _rounds_suite(name, data)
     if name in CIRCLES:
         return Suite(name, (partial(circles.circle_trial, CIRCLES[name]),))
     if name in FROM_DATA:
@@ -96,10 +105,18 @@ def find_suite(name: str, data: Path | None = None) -> Suite:
     if name in CASES:
         scenes = tuple(partial(colleague_trial, name, CASES[name], robot) for robot in ROBOTS)
         return Suite(name, scenes, LAYOUTS_PER_ROBOT * len(scenes))
-    names = [*CIRCLES, *FROM_DATA, "colleague", *CASES, *bundled_scenarios()]
+    names = [*VARIANTS, *CIRCLES, *FROM_DATA, "colleague", *CASES, *bundled_scenarios()]
     if name not in bundled_scenarios() and not Path(name).exists():
         raise ValueError(f"there is no suite or scenario {name!r}; {suggestion(name, names)}")
     return _scenario_suite(name)
+
+
+def _rounds_suite(name: str, data: Path | None) -> Suite:
+    scenes = VARIANTS[name].scenes or (map_scenes(data / "maps") if data else ())
+    if not scenes:
+        raise ValueError(f"{name} needs --data: a folder whose maps/ have room for a 12 m trip")
+    trials = tuple(partial(rounds_trial, name, scene) for scene in scenes)
+    return Suite(name, trials, ROUNDS_EPISODES, has_scene_table=True)
 
 
 def _scenario_suite(name: str) -> Suite:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.sim.episode import Episode
 from social_force_nav.sim.loop import PlannerClass
@@ -15,6 +16,13 @@ STANDARD_ROBOT = Robot(
 )
 GOAL_TOLERANCE = 0.3  # m
 PASSED = ""
+
+
+class Nobody:
+    people = People([])
+
+    def step(self, duration: float, *, others: People | None = None) -> None:
+        pass
 
 
 def fault_of(metrics: Metrics) -> str:
@@ -43,5 +51,13 @@ class Trial:
     verdict: Callable[[Metrics], str] = fault_of
     conduct: Callable[[Recording], str] | None = None
     scene: str = ""  # the map, recording or robot, where a suite has several
-    shortest_time: float | None = None  # s, along the shortest route at full speed
+    shortest_length: float | None = None  # m, of the shortest route
+    has_empty_trip: bool = False  # it is compared with the same trip with nobody there
     hire: Callable[[PlannerClass], None] | None = None  # gives the planner to a second robot
+
+    @property
+    def shortest_time(self) -> float | None:
+        """Along the shortest route at full speed."""
+        if self.shortest_length is None or self.episode.robot is None:
+            return None
+        return self.shortest_length / self.episode.robot.max_speed

@@ -1,0 +1,131 @@
+"""Turn a scene and a variant of the protocol into a trial."""
+
+import math
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from social_force_nav.crowd.behaviour.area import Area
+from social_force_nav.crowd.behaviour.itineraries import Itineraries
+from social_force_nav.crowd.behaviour.population import Population
+from social_force_nav.crowd.behaviour.site import Site
+from social_force_nav.datatypes.laws import MODELS
+from social_force_nav.datatypes.people import People
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.evaluation.suites.buildings import maps_in
+from social_force_nav.evaluation.suites.rounds.scenes import (
+    AISLES,
+    CORRIDOR,
+    LOBBY,
+    ROOMS,
+    Scene,
+    map_scene,
+    script_for,
+)
+from social_force_nav.evaluation.suites.rounds.trips import LONGEST, SHORTEST, Trip, draw_trip
+from social_force_nav.evaluation.suites.trial import Nobody, Trial, own_fault_of
+from social_force_nav.sim.episode import Episode, Pedestrians
+from social_force_nav.sim.laser import Laser
+
+# Written out, so that no change of a default changes the protocol.
+LIMITS = {
+    "max_speed": 1.0,
+    "max_acceleration": 1.0,
+    "max_turn_rate": 1.5,
+    "max_turn_acceleration": 3.0,
+}
+DISC = Robot.model_validate({"radius": 0.3, **LIMITS})
+CART = Robot.model_validate(
+    {"footprint": ((0.5, 0.3), (-0.3, 0.3), (-0.3, -0.3), (0.5, -0.3)), **LIMITS}
+)
+LASER = Laser(beams=720, field_of_view=360.0, range=12.0, noise=0.01)
+PERIOD = 0.05  # s
+LATENCY = 0.1  # s
+TOLERANCE = 0.2  # m
+TIME_LIMIT = 180.0  # s
+WARM_UP = 30.0  # s in which a stream crosses its scene, before the robot starts
+WARM_UP_STEP = 0.1  # s
+CLEAR_START = 0.5  # m of gap to everybody, for which the start waits up to another warm-up
+
+
+class Variant(NamedTuple):
+    scenes: tuple[Scene, ...] | None = (CORRIDOR, LOBBY, ROOMS, AISLES)  # None: the user's maps
+    robot: Robot = DISC
+    perception: Literal["truth", "laser"] = "truth"
+    model: str | None = "calibrated"  # None: nobody is there
+    ignoring: float = 0.0  # the share of people who ignore the robot
+
+
+VARIANTS = {
+    "rounds": Variant(),
+    "rounds-laser": Variant(perception="laser"),
+    "rounds-empty": Variant(model=None),
+    "rounds-ignored": Variant(ignoring=0.1),
+    "rounds-ignored-laser": Variant(ignoring=0.1, perception="laser"),
+    "rounds-hsfm": Variant(model="hsfm"),
+    "rounds-cart": Variant(robot=CART),
+    "rounds-maps": Variant(scenes=None),
+    "rounds-maps-laser": Variant(scenes=None, perception="laser"),
+}
+
+
+def map_scenes(folder: Path) -> tuple[Scene, ...]:
+    """Of the maps that have room for a trip."""
+    scenes = map(map_scene, maps_in(folder))
+    return tuple(scene for scene in scenes if draw_trip(scene, DISC.radius, 0))
+
+
+def rounds_trial(name: str, scene: Scene, seed: int) -> Trial:
+    variant = VARIANTS[name]
+    trip = draw_trip(scene, variant.robot.radius, seed)
+    if trip is None:
+        raise ValueError(f"{scene.name}: found no route of {SHORTEST:g} to {LONGEST:g} m")
+    (x, y), (goal_x, goal_y) = trip.start, trip.goal
+    episode = Episode(
+        f"{name}: {scene.name}",
+        trip.world,
+        _pedestrians(variant, scene, trip, seed),
+        variant.robot,
+        start=(x, y, math.atan2(goal_y - y, goal_x - x)),
+        goal=trip.goal,
+        tolerance=TOLERANCE,
+        time_limit=TIME_LIMIT,
+        period=PERIOD,
+        latency=LATENCY,
+        laser=LASER,
+        perception=variant.perception,
+        seed=seed,
+    )
+    return Trial(
+        episode,
+        own_fault_of,
+        scene=scene.name,
+        shortest_length=trip.length,
+        has_empty_trip=variant.model is not None,
+    )
+
+
+def _pedestrians(variant: Variant, scene: Scene, trip: Trip, seed: int) -> Pedestrians:
+    if variant.model is None:
+        return Nobody()
+    random = np.random.default_rng([seed, 21])
+    script = script_for(scene, trip.world, trip.start, variant.ignoring, random)
+    site = Site(trip.world, MODELS[variant.model].radii[1], [Area((trip.start,))])
+    # The goal is kept clear too, or a group might stand on it for good.
+    ends = People([trip.start, trip.goal], velocities=(0.0, 0.0), radii=variant.robot.radius)
+    crowd = Population(Itineraries(script, site), model=variant.model, robots=ends, seed=seed)
+    _warm_up(crowd, ends[:1])
+    return crowd
+
+
+def _warm_up(crowd: Pedestrians, robot: People) -> None:
+    """Let people get under way round the parked robot."""
+    steps = round(WARM_UP / WARM_UP_STEP)
+    for step in range(2 * steps):
+        crowd.step(WARM_UP_STEP, others=robot)
+        if step >= steps:
+            people = crowd.people
+            gaps = np.hypot(*(people.positions - robot.positions).T) - people.radii - robot.radii
+            if (gaps >= CLEAR_START).all():
+                return

@@ -1,0 +1,46 @@
+"""The robot's trip in a scene."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from social_force_nav.crowd.behaviour.area import Area, Point
+from social_force_nav.evaluation.suites.buildings import ROUTE_CLEARANCE
+from social_force_nav.evaluation.suites.rounds.scenes import Scene
+from social_force_nav.world.floor import Floor
+from social_force_nav.world.shortest_route import ShortestRoutes
+from social_force_nav.world.world import World
+
+SHORTEST, LONGEST = 12.0, 25.0  # m along the route
+TURNING_ROOM = 0.15  # m between the walls and the robot's circle, at both ends
+MAX_DRAWS = 30
+TRIPS_KEPT = 128  # a tuner runs the same seeds again and again; each holds about 1 MB
+
+
+class Trip(NamedTuple):
+    world: World
+    start: Point
+    goal: Point
+    length: float  # m, of the shortest route
+
+
+@lru_cache(TRIPS_KEPT)
+def draw_trip(scene: Scene, radius: float, seed: int) -> Trip | None:
+    """For a robot of this radius; None if the scene has no room for one."""
+    random = np.random.default_rng([seed, 20])
+    world = scene.world(random)
+    ends = Floor(world, radius + TURNING_ROOM).places()
+    if scene.trip_area is not None:
+        ends = ends[Area.parse(scene.trip_area).contains(ends)]
+    for _ in range(MAX_DRAWS if len(ends) else 0):
+        goal = random.choice(ends)
+        routes = ShortestRoutes(world, goal, ROUTE_CLEARANCE)
+        lengths = routes.rough_lengths(ends)
+        starts = ends[(lengths >= SHORTEST) & (lengths <= LONGEST)]
+        start = random.choice(starts) if len(starts) else None
+        length = math.inf if start is None else routes.length_from(start)
+        if start is not None and SHORTEST <= length <= LONGEST:
+            return Trip(world, tuple(start.tolist()), tuple(goal.tolist()), length)
+    return None
