@@ -6,6 +6,7 @@ from bisect import bisect_right
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
@@ -54,6 +55,29 @@ def animation(recording: Recording) -> bytes:
     return file.getvalue()
 
 
+def draw_world(axes: Axes, recording: Recording) -> None:
+    """The map, the walls and the goal."""
+    world = recording.world
+    if world.occupancy is not None:
+        x, y, yaw = world.occupancy.origin
+        height, width = np.multiply(world.occupancy.cells.shape, world.occupancy.resolution)
+        axes.imshow(
+            np.asarray(scenery.map_ink(world.occupancy)),
+            LinearSegmentedColormap.from_list("ink", [FLOOR, WALL]),
+            vmin=scenery.FREE_INK,
+            vmax=scenery.OCCUPIED_INK,
+            origin="lower",
+            extent=(0, width, 0, height),
+            transform=Affine2D().rotate(yaw).translate(x, y) + axes.transData,
+        )
+    axes.add_collection(PolyCollection(world.polygons, facecolors=WALL, alpha=0.55))
+    walls = LineCollection(list(world.walls), colors=WALL, linewidths=2, capstyle="round")
+    axes.add_collection(walls)
+    if recording.goal is not None:
+        axes.add_patch(Circle(recording.goal, 0.3, fill=False, color=GOAL, linewidth=1.4))
+        axes.add_patch(Circle(recording.goal, 0.08, color=GOAL))
+
+
 class Painter:
     """Draws the world once, and each frame over a copy of it."""
 
@@ -69,7 +93,7 @@ class Painter:
         self._canvas = FigureCanvasAgg(figure)
         self._axes = figure.add_axes((0, 0, 1, height / (height + CAPTION)))
         self._axes.set_axis_off()
-        self._draw_world()
+        draw_world(self._axes, recording)
         middle, half = (low + high) / 2, np.array([width, height]) / inches_per_metre / 2
         left, bottom = middle - half
         right, top = middle + half
@@ -102,27 +126,6 @@ class Painter:
         self._caption.set_text(f"{verdict}   {frame.time - self._start:.1f} s")
         self._axes.draw_artist(self._caption)
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
-
-    def _draw_world(self) -> None:
-        world, axes = self._recording.world, self._axes
-        if world.occupancy is not None:
-            x, y, yaw = world.occupancy.origin
-            height, width = np.multiply(world.occupancy.cells.shape, world.occupancy.resolution)
-            axes.imshow(
-                np.asarray(scenery.map_ink(world.occupancy)),
-                LinearSegmentedColormap.from_list("ink", [FLOOR, WALL]),
-                vmin=scenery.FREE_INK,
-                vmax=scenery.OCCUPIED_INK,
-                origin="lower",
-                extent=(0, width, 0, height),
-                transform=Affine2D().rotate(yaw).translate(x, y) + axes.transData,
-            )
-        axes.add_collection(PolyCollection(world.polygons, facecolors=WALL, alpha=0.55))
-        walls = LineCollection(list(world.walls), colors=WALL, linewidths=2, capstyle="round")
-        axes.add_collection(walls)
-        if self._recording.goal is not None:
-            axes.add_patch(Circle(self._recording.goal, 0.3, fill=False, color=GOAL, linewidth=1.4))
-            axes.add_patch(Circle(self._recording.goal, 0.08, color=GOAL))
 
     def _draw_robot(self, x: float, y: float, yaw: float) -> None:
         outline = scenery.outline(self._recording.robot)
