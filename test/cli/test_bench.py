@@ -76,6 +76,7 @@ def test_rounds_are_also_shown_by_scene(folder, capsys):
         ("circle5 --planner own_planner.py:Straight", "without .py"),
         ("circle5 --planner json:JSONDecoder", "has no method set_goal"),
         ("queue --planner holonomic-orca", "circle suites alone"),
+        ("circle20-pillars --planner holonomic-orca", "does not heed pillars"),
         ("circle5 --report out.gif", "must end in .html"),
     ],
 )

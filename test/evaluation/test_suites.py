@@ -46,6 +46,23 @@ def test_people_on_the_circle_do_not_see_the_robot():
     assert np.array_equal(alone.people.positions, watched.people.positions)
 
 
+def test_pillars_stand_every_four_metres_in_the_crowd_of_circle20():
+    plain, pillared = (
+        find_suite(name).trial(0).episode for name in ("circle20", "circle20-pillars")
+    )
+    assert pillared.world.clearance([(2, 0), (4, 6)]) == pytest.approx([1.95, 1.95])
+    for _ in range(40):
+        plain.pedestrians.step(0.25)
+        pillared.pedestrians.step(0.25)
+    assert np.array_equal(plain.pedestrians.people.positions, pillared.pedestrians.people.positions)
+
+
+def test_no_task_begins_or_ends_at_a_pillar():
+    for trial in map(find_suite("circle20-pillars").trial, range(40)):
+        episode = trial.episode
+        assert episode.world.clearance([episode.start[:2], episode.goal]).min() >= 0.5
+
+
 def write_street(folder, length):
     """Every second somebody sets off along one of four lanes, at 1 m/s."""
     rows = [

@@ -41,6 +41,8 @@ def run_holonomic_orca(episode: Episode) -> Metrics:
     """The published baseline, which takes any velocity at once. It checks the harness."""
     if not isinstance(episode.pedestrians, CircleCrowd):
         raise ValueError("holonomic-orca runs in the circle suites alone; use orca elsewhere")
+    if not episode.world.is_open:
+        raise ValueError("holonomic-orca does not heed pillars; use orca among them")
     simulation, velocity = Simulation(episode), (0.0, 0.0)
     padding = episode.pedestrians.circle.padding
     radius, top_speed = STANDARD_ROBOT.radius + padding, STANDARD_ROBOT.max_speed

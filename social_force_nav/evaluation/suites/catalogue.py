@@ -46,7 +46,13 @@ class DataSuite(NamedTuple):
 
 
 CIRCLES = {
-    circle.name: circle for circle in (circles.CIRCLE5, circles.CIRCLE20, circles.CIRCLE20_VARIED)
+    circle.name: circle
+    for circle in (
+        circles.CIRCLE5,
+        circles.CIRCLE20,
+        circles.CIRCLE20_VARIED,
+        circles.CIRCLE20_PILLARS,
+    )
 }
 FROM_DATA = {
     "recorded": DataSuite("trajectories", recordings_in, partial(recorded_trial, noisy=False)),

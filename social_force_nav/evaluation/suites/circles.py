@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,8 @@ PERIOD = 0.25  # s
 HORIZON = 5.0  # s
 SPACING = 0.2  # m between a start and any other start or goal
 WHIM_STEPS = 20  # five seconds
+PILLAR_LINES = (-10.0, -6.0, -2.0, 2.0, 6.0, 10.0)  # m, on each axis
+PILLAR_SIDE = 0.1  # m
 
 
 @dataclass(frozen=True)
@@ -30,19 +34,23 @@ class Circle:
     sensing: float | None = None  # m
     busy: bool = False  # the robot's task is drawn too, and whoever arrives is replaced
     varied: bool = False  # sizes and speeds differ, and people change their minds
+    has_pillars: bool = False  # which only the robot heeds
 
 
 CIRCLE5 = Circle("circle5", 5, 4.0, (-0.5, 0.5), 0.01, 24.0)
 CIRCLE20 = Circle("circle20", 20, 6 * math.sqrt(2), (0.0, 2.0), 0.16, 49.0, 5.0, busy=True)
 CIRCLE20_VARIED = replace(CIRCLE20, name="circle20-varied", varied=True)
+CIRCLE20_PILLARS = replace(CIRCLE20, name="circle20-pillars", has_pillars=True)
 
 
 def circle_trial(circle: Circle, seed: int) -> Trial:
     random = np.random.default_rng(seed)
-    start, goal = task = _far_apart(random) if circle.busy else np.array([(0, -4.0), (0, 4.0)])
+    world = _pillars() if circle.has_pillars else World()
+    task = _far_apart(world, random) if circle.busy else np.array([(0, -4.0), (0, 4.0)])
+    start, goal = task
     episode = Episode(
         circle.name,
-        World(),
+        world,
         CircleCrowd(circle, task, random),
         STANDARD_ROBOT,
         start=(start[0], start[1], math.pi / 2),
@@ -59,10 +67,19 @@ def circle_trial(circle: Circle, seed: int) -> Trial:
     return Trial(episode)
 
 
-def _far_apart(random: np.random.Generator) -> NDArray[np.float64]:
+@cache
+def _pillars() -> World:
+    square = PILLAR_SIDE / 2 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    return World(polygons=[square + centre for centre in product(PILLAR_LINES, repeat=2)])
+
+
+def _far_apart(world: World, random: np.random.Generator) -> NDArray[np.float64]:
     while True:
         task = random.uniform(-6.0, 6.0, (2, 2))
-        if math.dist(*task) >= 8.0:
+        if (
+            math.dist(*task) >= 8.0
+            and world.clearance(task).min() >= STANDARD_ROBOT.radius + SPACING
+        ):
             return task
 
 
