@@ -13,7 +13,7 @@ def new_simulator(period: float, horizon: float) -> Any:
         import pyrvo
     except ImportError:
         raise ValueError(
-            "the circle suites and the ORCA baseline need RVO2; run `pip install pyrvo`"
+            "the circle suites, rounds-rvo and ORCA need RVO2; run `pip install pyrvo`"
         ) from None
     return pyrvo.RVOSimulator(
         period, NEIGHBOUR_RANGE, MAX_NEIGHBOURS, horizon, WALL_HORIZON, 0.0, 0.0

@@ -13,6 +13,7 @@ from social_force_nav.evaluation.suites.rounds.floor_plans import aisle_building
 from social_force_nav.evaluation.suites.rounds.scenes import AISLES, LOBBY, script_for
 from social_force_nav.evaluation.summary import summarise
 from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.simulation import Simulation
 from social_force_nav.world.floor import Floor
 
 
@@ -34,6 +35,12 @@ def test_a_variant_keeps_the_trip(name):
     plain, varied = (find_suite(suite).trial(2).episode for suite in ("rounds", name))
     assert (varied.start, varied.goal) == (plain.start, plain.goal)
     assert (len(varied.pedestrians.people) == 0) == (name == "rounds-empty")
+
+
+def test_hsfm_people_fit_the_aisles():
+    assert all(
+        len(find_suite("rounds-hsfm").trial(seed).episode.pedestrians.people) > 5 for seed in (3, 7)
+    )
 
 
 def test_the_cart_has_room_to_turn_at_both_ends_of_an_aisle_trip():
@@ -59,7 +66,9 @@ def test_the_robot_can_reach_every_room(seed):
 
 
 def test_a_tenth_of_each_stream_ignores_the_robot():
-    script = script_for(LOBBY, None, (5, 5), 0.1, np.random.default_rng(0))
+    script = script_for(
+        LOBBY, None, (5, 5), np.random.default_rng(0), radii=(0.2, 0.2), ignoring=0.1
+    )
     rates = [(role.attitude, role.rate) for role in script.people if role.rate]
     assert sorted(rates) == [("ignores", 0.025)] * 4 + [("normal", 0.225)] * 4
 
@@ -67,9 +76,32 @@ def test_a_tenth_of_each_stream_ignores_the_robot():
 def test_wanderers_fill_a_building_at_the_stated_density():
     random = np.random.default_rng(0)
     world = aisle_building(random)
-    script = script_for(AISLES, world, (0.5, 0.5), 0.0, random)
+    script = script_for(AISLES, world, (0.5, 0.5), random, radii=(0.2, 0.2), ignoring=0.0)
     area = world.occupancy.walkable.sum() * world.occupancy.resolution**2
     assert sum(role.count for role in script.people) == pytest.approx(0.03 * area, abs=1)
+
+
+def test_the_worn_base_is_slower_to_start_than_its_planner_is_told():
+    speeds = []
+    for name in ("rounds", "rounds-worn"):
+        simulation = Simulation(find_suite(name).trial(0).episode)
+        simulation.command(1.0, 0.0)
+        for _ in range(4):
+            simulation.step()
+        speeds.append(simulation.twist.linear)
+        assert simulation.episode.latency == 0.1
+    assert speeds == pytest.approx([0.1, 0.05])
+
+
+def test_rvo_people_flow_round_a_parked_robot_and_leave():
+    episode = find_suite("rounds-rvo").trial(0).episode
+    simulation = Simulation(replace(episode, start=(18.0, 1.3, 0.0), period=0.1))
+    for _ in range(1200):
+        simulation.step()
+    assert simulation.metrics.contacts == 0
+    assert simulation.metrics.nearest_approach < 0.3
+    assert 0 < len(simulation.people) < simulation.people.ids.max() / 2
+    assert episode.world.clearance(simulation.people.positions).min() > 0.24
 
 
 def test_maps_without_room_for_a_trip_are_left_out(tmp_path):

@@ -75,18 +75,24 @@ def _same_world(path: Path, _: Generator) -> World:
 
 
 def script_for(
-    scene: Scene, world: World, start: Point, ignoring: float, random: Generator
+    scene: Scene,
+    world: World,
+    start: Point,
+    random: Generator,
+    *,
+    radii: tuple[float, float],
+    ignoring: float,
 ) -> Script:
     """The people on the floor round `start`, of whom the share `ignoring` ignore the robot."""
     roles: list[dict[str, Any]] = [
-        {"start": scene.trip_area, "group": int(size)}
+        {"start": scene.trip_area, "group": int(size), "radius": radii}
         for size in random.integers(*STANDING_GROUP, scene.standing_groups, endpoint=True)
     ]
     shares = {"normal": 1.0 - ignoring, "ignores": ignoring}
     wanderers = round(scene.density * free_area(world, start)) if scene.density else 0
     counts = random.multinomial(wanderers, list(shares.values()))
     for (attitude, share), count in zip(shares.items(), counts.tolist(), strict=True):
-        walking = {"group": PARTY, "speed": SPEEDS, "attitude": attitude}
+        walking = {"group": PARTY, "speed": SPEEDS, "radius": radii, "attitude": attitude}
         if count:
             roles.append({"count": count, "wander": ANYWHERE, "wait": WAITS, **walking})
         for number, stream in enumerate(scene.streams if share else ()):

@@ -10,10 +10,10 @@ from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.itineraries import Itineraries
 from social_force_nav.crowd.behaviour.population import Population
 from social_force_nav.crowd.behaviour.site import Site
-from social_force_nav.datatypes.laws import MODELS
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.evaluation.suites.buildings import maps_in
+from social_force_nav.evaluation.suites.rounds.rvo_crowd import RvoCrowd
 from social_force_nav.evaluation.suites.rounds.scenes import (
     AISLES,
     CORRIDOR,
@@ -23,8 +23,15 @@ from social_force_nav.evaluation.suites.rounds.scenes import (
     map_scene,
     script_for,
 )
-from social_force_nav.evaluation.suites.rounds.trips import LONGEST, SHORTEST, Trip, draw_trip
+from social_force_nav.evaluation.suites.rounds.trips import (
+    LONGEST,
+    PROBE_DRAWS,
+    SHORTEST,
+    Trip,
+    draw_trip,
+)
 from social_force_nav.evaluation.suites.trial import Nobody, Trial, own_fault_of
+from social_force_nav.sim.base import NO_ERRORS, BaseErrors
 from social_force_nav.sim.episode import Episode, Pedestrians
 from social_force_nav.sim.laser import Laser
 
@@ -40,6 +47,7 @@ CART = Robot.model_validate(
     {"footprint": ((0.5, 0.3), (-0.3, 0.3), (-0.3, -0.3), (0.5, -0.3)), **LIMITS}
 )
 LASER = Laser(beams=720, field_of_view=360.0, range=12.0, noise=0.01)
+WORN_BASE = BaseErrors(latency=1.5, braking=0.8, lag=0.1, odometry_noise=0.05)
 PERIOD = 0.05  # s
 LATENCY = 0.1  # s
 TOLERANCE = 0.2  # m
@@ -53,8 +61,10 @@ class Variant(NamedTuple):
     scenes: tuple[Scene, ...] | None = (CORRIDOR, LOBBY, ROOMS, AISLES)  # None: the user's maps
     robot: Robot = DISC
     perception: Literal["truth", "laser"] = "truth"
-    model: str | None = "calibrated"  # None: nobody is there
+    model: str | None = "calibrated"  # a force model or rvo; None: nobody is there
+    radii: tuple[float, float] = (0.17, 0.19)  # m, of people
     ignoring: float = 0.0  # the share of people who ignore the robot
+    base_errors: BaseErrors = NO_ERRORS
 
 
 VARIANTS = {
@@ -63,8 +73,11 @@ VARIANTS = {
     "rounds-empty": Variant(model=None),
     "rounds-ignored": Variant(ignoring=0.1),
     "rounds-ignored-laser": Variant(ignoring=0.1, perception="laser"),
-    "rounds-hsfm": Variant(model="hsfm"),
+    # The slimmest of HSFM's published bodies; the others could not pass the robot in an aisle.
+    "rounds-hsfm": Variant(model="hsfm", radii=(0.25, 0.25)),
+    "rounds-rvo": Variant(scenes=(CORRIDOR, LOBBY), model="rvo", radii=(0.25, 0.25)),
     "rounds-cart": Variant(robot=CART),
+    "rounds-worn": Variant(base_errors=WORN_BASE),
     "rounds-maps": Variant(scenes=None),
     "rounds-maps-laser": Variant(scenes=None, perception="laser"),
 }
@@ -73,7 +86,7 @@ VARIANTS = {
 def map_scenes(folder: Path) -> tuple[Scene, ...]:
     """Of the maps that have room for a trip."""
     scenes = map(map_scene, maps_in(folder))
-    return tuple(scene for scene in scenes if draw_trip(scene, DISC.radius, 0))
+    return tuple(scene for scene in scenes if draw_trip(scene, DISC.radius, 0, PROBE_DRAWS))
 
 
 def rounds_trial(name: str, scene: Scene, seed: int) -> Trial:
@@ -96,6 +109,7 @@ def rounds_trial(name: str, scene: Scene, seed: int) -> Trial:
         laser=LASER,
         perception=variant.perception,
         seed=seed,
+        base_errors=variant.base_errors,
     )
     return Trial(
         episode,
@@ -110,11 +124,17 @@ def _pedestrians(variant: Variant, scene: Scene, trip: Trip, seed: int) -> Pedes
     if variant.model is None:
         return Nobody()
     random = np.random.default_rng([seed, 21])
-    script = script_for(scene, trip.world, trip.start, variant.ignoring, random)
-    site = Site(trip.world, MODELS[variant.model].radii[1], [Area((trip.start,))])
+    script = script_for(
+        scene, trip.world, trip.start, random, radii=variant.radii, ignoring=variant.ignoring
+    )
+    itineraries = Itineraries(script, Site(trip.world, variant.radii[1], [Area((trip.start,))]))
     # The goal is kept clear too, or a group might stand on it for good.
     ends = People([trip.start, trip.goal], velocities=(0.0, 0.0), radii=variant.robot.radius)
-    crowd = Population(Itineraries(script, site), model=variant.model, robots=ends, seed=seed)
+    crowd: Pedestrians
+    if variant.model == "rvo":
+        crowd = RvoCrowd(itineraries, ends, seed)
+    else:
+        crowd = Population(itineraries, model=variant.model, robots=ends, seed=seed)
     _warm_up(crowd, ends[:1])
     return crowd
 

@@ -15,7 +15,8 @@ from social_force_nav.world.world import World
 
 SHORTEST, LONGEST = 12.0, 25.0  # m along the route
 TURNING_ROOM = 0.15  # m between the walls and the robot's circle, at both ends
-MAX_DRAWS = 30
+MAX_DRAWS = 1000
+PROBE_DRAWS = 20  # far fewer, so that no seed fails in a scene that passed the probe
 TRIPS_KEPT = 128  # a tuner runs the same seeds again and again; each holds about 1 MB
 
 
@@ -27,14 +28,14 @@ class Trip(NamedTuple):
 
 
 @lru_cache(TRIPS_KEPT)
-def draw_trip(scene: Scene, radius: float, seed: int) -> Trip | None:
+def draw_trip(scene: Scene, radius: float, seed: int, draws: int = MAX_DRAWS) -> Trip | None:
     """For a robot of this radius; None if the scene has no room for one."""
     random = np.random.default_rng([seed, 20])
     world = scene.world(random)
     ends = Floor(world, radius + TURNING_ROOM).places()
     if scene.trip_area is not None:
         ends = ends[Area.parse(scene.trip_area).contains(ends)]
-    for _ in range(MAX_DRAWS if len(ends) else 0):
+    for _ in range(draws if len(ends) else 0):
         goal = random.choice(ends)
         routes = ShortestRoutes(world, goal, ROUTE_CLEARANCE)
         lengths = routes.rough_lengths(ends)
