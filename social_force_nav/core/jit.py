@@ -4,13 +4,8 @@ Compiled code allocates nothing. Callers pass the arrays to fill, which spares t
 numba's reference counting.
 """
 
-import ast
-import hashlib
-import logging
-import os
 from collections.abc import Callable
-from functools import cache, cached_property, update_wrapper
-from pathlib import Path
+from functools import cached_property, update_wrapper
 from types import ModuleType
 from typing import Annotated, Any, Generic, ParamSpec, TypeVar, get_origin, get_type_hints
 
@@ -19,6 +14,8 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from social_force_nav.core.kernel_cache import KernelCache
 
 Floats = Annotated[NDArray[np.float64], types.float64[::1]]
 Floats2D = Annotated[NDArray[np.float64], types.float64[:, ::1]]
@@ -31,8 +28,6 @@ Bytes2D = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Flags = Annotated[NDArray[np.bool_], types.boolean[::1]]
 Flags2D = Annotated[NDArray[np.bool_], types.boolean[:, ::1]]
 
-_PACKAGE = "social_force_nav"
-_ROOT = Path(__file__).parents[2]
 _SCALARS = {
     float: types.float64,
     np.float32: types.float32,
@@ -81,15 +76,11 @@ class kernel(Generic[Arguments, Result]):
     def _compiled(self) -> Callable[Arguments, Result]:
         hints = get_type_hints(self._function, include_extras=True)
         signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
-        folder = _cache_folder(Path(self._function.__code__.co_filename))
-        if not any(folder.rglob(f"*.{self._function.__name__}-*.nbi")):
-            _announce_compilation()
-        config: Any = numba.config
-        users_folder, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-        try:
-            return numba.njit([signature], cache=True, nogil=True, **_OPTIONS)(self._function)
-        finally:
-            config.CACHE_DIR = users_folder
+        dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(self._function)
+        dispatcher._cache = KernelCache(self._function)  # where `cache=True` puts numba's own
+        dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return dispatcher
 
 
 def compile_kernels(*modules: ModuleType) -> None:
@@ -106,32 +97,3 @@ def _numba_type(hint: Any) -> Any:
         return _SCALARS[hint]
     fields = get_type_hints(hint, include_extras=True).values()
     return types.BaseTuple.from_types([_numba_type(field) for field in fields], hint)
-
-
-def _cache_folder(source: Path) -> Path:
-    """A folder named after all that `source` inlines; numba itself watches only the one file."""
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_imported(source))))
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or home / _PACKAGE) / (
-        f"{source.stem}-{digest.hexdigest()[:12]}"
-    )
-
-
-@cache
-def _imported(source: Path) -> frozenset[Path]:
-    """The file, and all files of this package that it imports, however indirectly."""
-    names = []
-    for node in ast.parse(source.read_bytes()).body:
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
-    paths = (_ROOT / f"{name.replace('.', '/')}.py" for name in names if name.startswith(_PACKAGE))
-    return frozenset([source]).union(*(_imported(path) for path in paths if path.is_file()))
-
-
-@cache
-def _announce_compilation() -> None:
-    logging.getLogger(_PACKAGE).warning(
-        "Compiling the numba kernels for this machine; later starts load them from disk."
-    )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from social_force_nav.core import jit
+from social_force_nav.core import jit, kernel_cache
 
 KERNEL = """
 from social_force_nav.core.jit import kernel
@@ -25,7 +25,9 @@ def package(tmp_path):
     (core / "part").mkdir(parents=True)
     for folder in (core.parent, core, core / "part"):
         (folder / "__init__.py").touch()
-    shutil.copy(jit.__file__, core)
+    for module in (jit, kernel_cache):
+        shutil.copy(module.__file__, core)
+    (core / "part/entry.py").write_text(KERNEL.format(imports="", factor=2.0))
     return core
 
 
@@ -58,3 +60,43 @@ def test_an_edit_to_an_imported_file_recompiles_the_kernel(package, imports, fac
     for value in (2.0, 3.0):
         (package / "leaf.py").write_text(f"FACTOR = {value}")
         assert call(package)[0] == value
+
+
+def test_only_a_start_that_compiles_says_so(package):
+    assert call(package)[1].count("Compiling") == 1
+    assert call(package) == (2.0, "")
+    assert "Compiling" in call(package, NUMBA_CPU_NAME="generic")[1]
+
+
+def test_the_same_source_at_another_path_is_not_compiled_again(package, tmp_path):
+    """As colcon's build folder is, beside the source."""
+    call(package)
+    copy = shutil.copytree(package.parent, tmp_path / "build" / "social_force_nav")
+    assert call(copy / "core", NUMBA_CACHE_DIR=str(tmp_path / "cache")) == (2.0, "")
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: bytes(len(data))],
+    ids=["empty", "truncated", "zeroed"],
+)
+def test_a_damaged_cache_file_is_replaced(package, tmp_path, suffix, damage):
+    call(package)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(damage(file.read_bytes()))
+    assert call(package)[0] == 2.0
+    assert call(package) == (2.0, "")
+
+
+def test_a_home_that_cannot_be_written_compiles_each_time_and_says_the_cure(package, tmp_path):
+    home = tmp_path / "home"
+    home.touch()  # not even root can make a folder in a file
+    (package / "part/entry.py").write_text(
+        KERNEL.format(imports="from social_force_nav.core.leaf import FACTOR", factor="FACTOR")
+    )
+    for value in (2.0, 3.0):
+        (package / "leaf.py").write_text(f"FACTOR = {value}")
+        result, said = call(package, HOME=str(home), XDG_CACHE_HOME="", NUMBA_CACHE_DIR="")
+        assert result == value
+        assert said.count("set NUMBA_CACHE_DIR") == 1
