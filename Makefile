@@ -1,14 +1,16 @@
 # With ROS 2 sourced, these targets also build, launch and test the nodes.
 
 BIN := $(CURDIR)/.venv/bin
-EXTRAS := test,lint
+# setuptools prints a banner at every editable install.
+INSTALL := PYTHONWARNINGS="ignore:Editable installation" \
+  "$(BIN)/python" -m pip install --quiet --prefer-binary
 MADE := .venv/made-for-$(or $(ROS_DISTRO),python)
 
 ifdef ROS_DISTRO
 # rclpy works only under the Python that it was built for.
 PYTHON ?= $(shell sed -n '1s/^..//p' "$$(command -v ros2)")
 VENV_OPTIONS := --system-site-packages
-EXTRAS := $(EXTRAS),colcon
+EXTRAS := [colcon]
 # The system's compiled packages break under another major version of numpy.
 PINS = "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__[0])').*"
 WORKSPACE := . install/local_setup.sh &&
@@ -22,16 +24,20 @@ setup: .venv/installed
 
 $(MADE):
 	$(PYTHON) -m venv --clear $(VENV_OPTIONS) .venv
-	"$(BIN)/python" -m pip install --quiet --upgrade pip
+	$(INSTALL) --upgrade pip
 	touch .venv/COLCON_IGNORE .venv/made-for-python $@
 
 .venv/installed: setup.py $(MADE)
-	"$(BIN)/python" -m pip install --quiet --editable ".[$(EXTRAS)]" $(PINS)
+	$(INSTALL) --editable ".$(EXTRAS)" $(PINS)
 ifdef ROS_DISTRO
 # Nodes run under the Python that ran colcon, so a colcon that the system has will not do.
-	test -x "$(BIN)/colcon" || \
-	  "$(BIN)/python" -m pip install --quiet --ignore-installed --no-deps colcon-core
+	test -x "$(BIN)/colcon" || $(INSTALL) --ignore-installed --no-deps colcon-core
 endif
+	touch $@
+
+# Apart from the rest, because on Arm the tests' libraries need a compiler.
+.venv/installed-%: .venv/installed
+	$(INSTALL) --editable ".[$*]" $(PINS)
 	touch $@
 
 build: setup
@@ -47,15 +53,15 @@ else
 	"$(BIN)/social-force-nav" run warehouse --report out/warehouse.html
 endif
 
-# `python -m pytest` would import by another path than the nodes, and compile the kernels twice.
-test: build
-	$(WORKSPACE) "$(BIN)/pytest"
+# pip writes no `pytest` script where the system's pytest will do.
+test: .venv/installed-test build
+	$(WORKSPACE) "$(BIN)/python" -m pytest
 
 # The annotations are written against numpy 2's, and ROS may hold us to numpy 1.
 .venv/typing: $(MADE)
-	"$(BIN)/python" -m pip install --quiet --upgrade --no-deps --target $@ "numpy>=2"
+	$(INSTALL) --upgrade --no-deps --target $@ "numpy>=2"
 
-lint: setup .venv/typing
+lint: .venv/installed-lint .venv/typing
 	"$(BIN)/python" -m ruff check
 	"$(BIN)/python" -m ruff format --check
 	PYTHONPATH=.venv/typing "$(BIN)/python" -m mypy

@@ -4,6 +4,7 @@ from setuptools import find_packages, setup
 
 NAME = "social_force_nav"
 SHARE = f"share/{NAME}"
+PYTEST = "pytest>=7.4,<8.4"  # ROS 2's plug-ins fail from 8.4
 
 setup(
     name=NAME,
@@ -20,6 +21,8 @@ setup(
         (f"{SHARE}/config", glob("config/*")),
     ],
     install_requires=[
+        # numba fails on import if it finds an older one, as colcon from apt brings.
+        "coverage>=7.6.1",
         "matplotlib>=3.6",
         "numba>=0.60",
         "numpy>=1.24",
@@ -27,16 +30,22 @@ setup(
         "pydantic>=2.10",
         "pyyaml>=6",
         "rich>=13",
-        "rosbags>=0.10",
+        "rosbags>=0.11",
         "scipy>=1.11",
         "transforms3d>=0.4.2",
     ],
     extras_require={
         "orca": ["pyrvo>=0.4"],
-        # ROS 2's pytest plug-ins fail from pytest 8.4.
-        "test": ["hypothesis", "pedpy", "pyrvo>=0.4", "pytest>=7.4,<8.4", "setuptools"],
+        "test": [
+            "hypothesis",
+            # Under numpy 1 it needs h5py 3.10, which has no wheel for Python 3.12 on Arm.
+            'pedpy; platform_machine != "aarch64" or python_version < "3.12"',
+            "pyrvo>=0.4",
+            PYTEST,
+            "setuptools",
+        ],
         "lint": ["mypy", "ruff", "types-PyYAML"],
-        "colcon": ["colcon-common-extensions", "setuptools<80"],
+        "colcon": ["colcon-common-extensions", PYTEST, "setuptools<80"],
     },
     entry_points={
         "console_scripts": [

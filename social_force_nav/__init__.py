@@ -43,4 +43,9 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    try:
+        module = import_module(f"{__name__}.{_MODULES[name]}")
+    except AttributeError as error:
+        # Python would take it to mean that there is no such name, and drop the cause.
+        raise ImportError(f"cannot import {name}: {error}") from error
+    return getattr(module, name)
