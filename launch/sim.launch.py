@@ -86,7 +86,7 @@ def nodes(context: LaunchContext) -> list[Node]:
     truth = [("people", "true_people")] if from_laser else []
     started = [node("pedestrian_simulator", simulator, remappings=truth, on_exit=end_the_launch)]
     if from_laser:
-        started.append(node("leg_tracker", {"odom_frame": f"{prefix}odom"}))
+        started.append(node("leg_tracker"))
     if is_on(context, "planner"):
         files = [Path(given["params"]).expanduser().resolve(strict=True)] if given["params"] else []
         scene = {"scenario": scenario, "scenario_map": map_file}

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan, PointCloud2
 
 from social_force_nav.datatypes.settings import leaves
@@ -18,6 +19,8 @@ from social_force_nav.ros.parameters import Parameters, given_to
 from social_force_nav.ros.settings import LegTrackerSettings, PlannerNodeSettings
 from social_force_nav.world.world import OPEN_GROUND, World
 
+USUAL_FRAME = "odom"  # REP 105; it serves where there is tf but no odometry, as in many bags
+
 
 class LegTrackerNode(BaseNode):
     """Publishes for each scan that it can place, so its silence stops the planner."""
@@ -28,8 +31,14 @@ class LegTrackerNode(BaseNode):
         foreign = leaves(PlannerNodeSettings).keys() - leaves(LegTrackerSettings).keys()
         values = {name: value for name, value in given_to(self).items() if name not in foreign}
         settings = Parameters(self, LegTrackerSettings, values).settings
-        self._odom_frame, self._tf_timeout = settings.odom_frame, settings.tf_timeout
+        self._odom_frame = settings.odom_frame or USUAL_FRAME
+        self._tf_timeout = settings.tf_timeout
+        self.report("status", OK, "starting: loading the tracker")
         self._tracker = LegTracker()
+        if not settings.odom_frame:
+            self._odometry = self.create_subscription(
+                Odometry, settings.odom_topic, self._adopt_frame, NEWEST
+            )
         self._frames = Frames(self, on_update=self._track)
         self._maps = Maps(self, {MAP: settings.map_topic})
         self._inboxes: dict[str, Inbox[PointCloud2]] = {}
@@ -38,6 +47,13 @@ class LegTrackerNode(BaseNode):
             self.create_subscription(LaserScan, topic, partial(self._hear, inbox), NEWEST)
         self._people = self.create_publisher(PointCloud2, settings.people_topic, RELIABLE)
         self.report("status", OK, f"looking for legs in {', '.join(self._inboxes)}")
+
+    def _adopt_frame(self, odometry: Odometry) -> None:
+        if not (frame := odometry.header.frame_id):
+            return
+        self.destroy_subscription(self._odometry)
+        if frame != self._odom_frame:
+            self._odom_frame, self._tracker = frame, LegTracker()
 
     def _hear(self, inbox: Inbox[PointCloud2], message: LaserScan) -> None:
         inbox.put(message)

@@ -40,10 +40,12 @@ class SharedSettings(Settings):
 
 
 class LegTrackerSettings(SharedSettings):
+    odom_topic: Topic = Field(
+        default="odom", description="The base's Odometry, which is read only for its frame"
+    )
     odom_frame: str = Field(
-        default="odom",
-        min_length=1,
-        description="The continuous frame that people are tracked and published in",
+        default="",
+        description="The continuous frame to track and publish people in, if not the odometry's",
     )
 
 

@@ -71,3 +71,27 @@ def test_scans_that_cannot_be_placed_give_silence_rather_than_nobody(robot):
     assert len(robot.clouds) == count
     del robot.spoil["tf"]
     robot.wait_for(lambda: len(robot.clouds) > count)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "odometry_frame", "frame"),
+    [
+        ({}, "amr/odom", "amr/odom"),
+        ({"odom_frame": "amr/odom"}, "wheels", "amr/odom"),
+        ({}, None, "odom"),
+    ],
+    ids=["the odometry's", "the parameter's", "no odometry"],
+)
+def test_the_frame_that_people_are_published_in(keep, parameters, odometry_frame, frame):
+    robot = keep(ScriptedRobot())
+    robot.spoil = {
+        "people": None,
+        "localisation": None,
+        "tf": lambda message: setattr(message.transforms[0].header, "frame_id", frame),
+        "odom": odometry_frame
+        and (lambda message: setattr(message.header, "frame_id", odometry_frame)),
+    }
+    clouds = robot.listen(PointCloud2, "people")
+    robot.start("leg_tracker", PARAMETERS | parameters)
+    robot.wait_for(lambda: len(clouds) > 10)
+    assert {cloud.header.frame_id for cloud in clouds} == {frame}
