@@ -3,11 +3,19 @@
 import gc
 import os
 import signal
+import sys
 from importlib import import_module
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 BAD_INPUT = 2
 WAKE_PERIOD = 0.1  # s; Python sees a signal only once the executor's wait returns
+HOW_TO_LOG = "Set ROS_LOG_DIR to a folder that can be written."
+HOW_TO_QUOTE = "In a parameter file, a list of lists (a footprint) needs quotes."
+# rosdep cannot install numba, and a node runs under the Python that built it.
+HOW_TO_BUILD = (
+    "In your workspace, run: make -C src/social_force_nav setup && "
+    "src/social_force_nav/.venv/bin/colcon build --packages-select social_force_nav"
+)
 
 
 def pedestrian_simulator() -> int:
@@ -39,10 +47,16 @@ def _run(module: str, class_name: str) -> int:
         # rclpy's own handlers would close the context before the last command is out.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        logger.fatal(f"{error}. In a parameter file, a list of lists (a footprint) needs quotes.")
+        cure = HOW_TO_LOG if "initialize logging" in str(error) else HOW_TO_QUOTE
+        logger.fatal(f"{error}. {cure}")
         return BAD_INPUT
     try:
-        node = getattr(import_module(f"{__package__}.{module}"), class_name)()
+        node_module = import_module(f"{__package__}.{module}")
+    except (ImportError, AttributeError) as error:  # a library is missing, or too old
+        logger.fatal(f"{sys.executable} lacks this package's libraries ({error}). {HOW_TO_BUILD}")
+        return BAD_INPUT
+    try:
+        node = getattr(node_module, class_name)()
     except (ValueError, OSError) as error:
         logger.fatal(str(error))
         return BAD_INPUT

@@ -44,6 +44,7 @@ class PedestrianSimulator(BaseNode):
         self._scenario = load_scenario(settings.scenario, map=settings.map or None)
         for note in self._scenario.notes:
             self.get_logger().warning(note)
+        self.report("status", OK, "starting: loading the crowd and its kernels")
         # Compile on a copy, so that time does not start with a stall.
         rehearsal = self._stage()
         rehearsal.step()
