@@ -41,10 +41,10 @@ class PedestrianSimulator(BaseNode):
             self._people = self.create_publisher(get_message(kind), "people", RELIABLE)
         except ImportError:
             raise ValueError(f"people_type needs {kind}, which is not installed") from None
+        self.report("status", OK, "starting: loading the scenario")
         self._scenario = load_scenario(settings.scenario, map=settings.map or None)
         for note in self._scenario.notes:
             self.get_logger().warning(note)
-        self.report("status", OK, "starting: loading the crowd and its kernels")
         # Compile on a copy, so that time does not start with a stall.
         rehearsal = self._stage()
         rehearsal.step()

@@ -31,5 +31,5 @@ def test_a_first_start_says_that_it_is_compiling(keep, tmp_path, monkeypatch, no
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     probe = keep(Probe())
     process = probe.start(node)
-    probe.wait_until(lambda: "Compiling" in process.output)
-    assert "starting: loading" in process.output
+    probe.wait_until(lambda: "Compiling" in process.output and "starting: " in process.output)
+    assert process.output.count("Compiling") == 1
