@@ -10,12 +10,13 @@ permissions:
 
 jobs:
   ros:
-    runs-on: ubuntu-24.04
+    runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
         distro: [humble, jazzy, kilted]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
     container: ros:${{ matrix.distro }}-ros-base
     steps:
       - uses: actions/checkout@v6
@@ -25,6 +26,9 @@ jobs:
           apt-get install --yes python3-venv python3-dev "ros-$ROS_DISTRO-nav2-msgs" "ros-$ROS_DISTRO-vision-msgs"
           rosdep update --rosdistro "$ROS_DISTRO"
           rosdep install --yes --from-paths . --ignore-src --skip-keys rviz2
+      - name: Run the demo, with no compiler
+        shell: bash
+        run: source "/opt/ros/$ROS_DISTRO/setup.bash" && CC=false CXX=false make demo
       - run: .ci/run
         env:
           # The image names its distribution without sourcing it.
