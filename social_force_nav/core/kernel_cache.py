@@ -43,7 +43,7 @@ class _Locator(caching._CacheLocator):
 
 
 class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes = [_Locator]  # noqa: RUF012
+    _locator_classes: Any = (_Locator,)
 
 
 class KernelCache(caching.FunctionCache):
