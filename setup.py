@@ -29,7 +29,7 @@ setup(
         "pillow>=9.1",
         "pydantic>=2.10",
         "pyyaml>=6",
-        "rich>=13",
+        "rich>=14.3",  # before it, a hidden progress bar prints an empty line
         "rosbags>=0.11",
         "scipy>=1.11",
         "transforms3d>=0.4.2",

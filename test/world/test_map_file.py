@@ -48,9 +48,10 @@ def test_every_kind_of_png(save, mode):
     assert read_map(save(Image.fromarray(GREYS).convert(mode))).cells.tolist() == [TRINARY]
 
 
-@pytest.mark.parametrize("name", ["deep.png", "deep.pgm"])
-def test_sixteen_bits(save, name):
-    picture = Image.fromarray(GREYS.astype(np.uint16) * 257)
+# Ubuntu 24.04's Pillow writes a 16-bit PGM only from 32-bit pixels.
+@pytest.mark.parametrize(("name", "pixel"), [("deep.png", np.uint16), ("deep.pgm", np.int32)])
+def test_sixteen_bits(save, name, pixel):
+    picture = Image.fromarray(GREYS.astype(pixel) * 257)
     assert read_map(save(picture, name)).cells.tolist() == [TRINARY]
 
 
