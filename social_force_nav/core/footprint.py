@@ -29,24 +29,34 @@ class Footprint(NamedTuple):
     edges: Floats2D  # x0, y0, x1, y1
     rounding: float
     reach: float  # from the axle to the farthest point
+    back: float  # the least x of the outline
+    front: float
+    right: float  # its least y
+    left: float
+
+    @property
+    def half_width(self) -> float:
+        return max(self.left, -self.right)
 
 
 @subroutine
-def gap_to_point(body: Footprint, x: float, y: float) -> float:
-    """From the outline to a point in the body's own frame; negative inside."""
+def gap_to_point(footprint: Footprint, x: float, y: float) -> float:
+    """From the outline to a point in the robot's own frame; negative inside."""
     distance, winding = math.inf, 0
-    for index in range(len(body.edges)):
-        edge = segment_at(body.edges, index)
+    for index in range(len(footprint.edges)):
+        edge = segment_at(footprint.edges, index)
         distance = min(distance, distance_from(edge, x, y))
         winding += crossings(edge, x, y)
-    return (-distance if winding else distance) - body.rounding
+    return (-distance if winding else distance) - footprint.rounding
 
 
 @inline
-def gap_to_segment(body: Footprint, wall: Segment) -> float:
-    gap = gap_to_point(body, wall.x0, wall.y0)
-    for index in range(len(body.edges)):
-        gap = min(gap, distance_between(segment_at(body.edges, index), wall) - body.rounding)
+def gap_to_segment(footprint: Footprint, wall: Segment) -> float:
+    gap = gap_to_point(footprint, wall.x0, wall.y0)
+    for index in range(len(footprint.edges)):
+        gap = min(
+            gap, distance_between(segment_at(footprint.edges, index), wall) - footprint.rounding
+        )
     return gap
 
 
@@ -59,28 +69,28 @@ def in_frame(segment: Segment, pose: Pose, cos: float, sin: float) -> Segment:
 
 
 @subroutine
-def gap_to_walls(body: Footprint, pose: Pose, walls: Walls, limit: float) -> float:
+def gap_to_walls(footprint: Footprint, pose: Pose, walls: Walls, limit: float) -> float:
     """From the outline to the nearest wall, at most `limit`; 0 or less when they touch."""
     cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
     gap, node = limit, ROOT
     while node != FINISHED:
-        enter = box_within(walls, node, pose.x, pose.y, body.reach + gap)
+        enter = box_within(walls, node, pose.x, pose.y, footprint.reach + gap)
         if enter:
             for index in segments_of(walls, node):
                 wall = in_frame(segment_at(walls.segments, index), pose, cos, sin)
-                gap = min(gap, gap_to_segment(body, wall))
+                gap = min(gap, gap_to_segment(footprint, wall))
         node = next_node(walls, node, enter)
     return gap
 
 
 @kernel
-def measure_wall_gap(body: Footprint, pose: Pose, walls: Walls, limit: float) -> float:
-    return gap_to_walls(body, pose, walls, limit)
+def measure_wall_gap(footprint: Footprint, pose: Pose, walls: Walls, limit: float) -> float:
+    return gap_to_walls(footprint, pose, walls, limit)
 
 
 @kernel
-def measure_point_gaps(body: Footprint, pose: Pose, points: Floats2D, gaps: Floats) -> None:
+def measure_point_gaps(footprint: Footprint, pose: Pose, points: Floats2D, gaps: Floats) -> None:
     cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
     for index in range(len(points)):
         x, y = rotate(points[index, 0] - pose.x, points[index, 1] - pose.y, cos, -sin)
-        gaps[index] = gap_to_point(body, x, y)
+        gaps[index] = gap_to_point(footprint, x, y)

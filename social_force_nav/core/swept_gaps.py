@@ -15,7 +15,7 @@ NEAR = 2.0
 
 @kernel
 def measure_swept_gaps(
-    body: Footprint, before: Pose, after: Pose, starts: Floats2D, ends: Floats2D, gaps: Floats
+    footprint: Footprint, before: Pose, after: Pose, starts: Floats2D, ends: Floats2D, gaps: Floats
 ) -> None:
     """Each point's least gap to the outline, while both move evenly from start to end."""
     turn = wrap(after.yaw - before.yaw)
@@ -24,9 +24,9 @@ def measure_swept_gaps(
         x, y = ends[point, 0] - after.x, ends[point, 1] - after.y
         back_x, back_y = starts[point, 0] - before.x - x, starts[point, 1] - before.y - y
         ahead, left = rotate(x, y, cos, -sin)
-        gap = gap_to_point(body, ahead, left)
+        gap = gap_to_point(footprint, ahead, left)
         if gap < NEAR:
-            travel = length(back_x, back_y) + body.reach * abs(turn)
+            travel = length(back_x, back_y) + footprint.reach * abs(turn)
             looks = min(math.ceil(travel / SPACING), MAX_LOOKS)
             for look in range(1, looks):
                 share = look / looks
@@ -34,5 +34,5 @@ def measure_swept_gaps(
                 ahead, left = rotate(
                     x + share * back_x, y + share * back_y, math.cos(yaw), -math.sin(yaw)
                 )
-                gap = min(gap, gap_to_point(body, ahead, left))
+                gap = min(gap, gap_to_point(footprint, ahead, left))
         gaps[point] = gap

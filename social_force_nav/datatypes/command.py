@@ -42,3 +42,4 @@ class Command:
     status: Status
     reason: str
     plan: Plan | None = field(default=None, repr=False, compare=False)
+    retrying: bool = False  # the goal is unreachable, but the planner has not given it up yet

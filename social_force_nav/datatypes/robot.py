@@ -74,9 +74,12 @@ class Robot(Settings):
     @property
     def body(self) -> Footprint:
         if self.footprint is None:
-            return Footprint(np.zeros((1, 4)), self.radius, self.radius)
+            radius = self.radius
+            return Footprint(np.zeros((1, 4)), radius, radius, -radius, radius, -radius, radius)
         corners = np.array(self.footprint)
-        return Footprint(np.hstack([corners, np.roll(corners, -1, axis=0)]), 0.0, self.radius)
+        edges = np.hstack([corners, np.roll(corners, -1, axis=0)])
+        (back, right), (front, left) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+        return Footprint(edges, 0.0, self.radius, back, front, right, left)
 
     @property
     def corners(self) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from social_force_nav.datatypes import checks
 
 
 class Scan:
-    """Ranges as REP 117 has them: +inf is nothing in range, -inf too close, NaN says nothing.
+    """-inf is too close to measure. Any other value outside the limits, and NaN, is no return.
 
     `sensor_pose` is the laser's (x, y, yaw) in the world's frame. Without one, the planner puts the
     laser at the robot's pose and the leg tracker at the origin. A missing stamp means now.

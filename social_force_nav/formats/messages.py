@@ -37,6 +37,7 @@ def scan_from(message: Any, sensor: Transform = IDENTITY) -> Scan:
         message.range_max,
         sensor_pose=sensor.planar,
         stamp=stamp_of(message),
+        time_increment=message.time_increment,
     )
     hits = scan.hits
     angles = handedness * scan.angles[hits]

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.laser.free_space import View
 from social_force_nav.core.perception.leg_features import Cues
-from social_force_nav.core.perception.scan_changes import View
 from social_force_nav.datatypes.people import People
 from social_force_nav.perception.poses import invert, place
 from social_force_nav.perception.scan_matching import RecentViews, ScanMatcher
@@ -59,11 +59,12 @@ class Candidates:
 
     def observe(self, stamp: float, segmented: SegmentedScan, sensor: Pose) -> Sighted:
         self.laser = self._matcher.locate(segmented, sensor)
-        self.view = segmented.view(self.laser)
+        snapshot = segmented.snapshot(self.laser)
+        self.view = snapshot.free
         elapsed = stamp - (self.tracks.stamp or 0.0)
         expected = self.tracks.positions + elapsed * self.tracks.velocities
         steady = place(invert(self.laser), expected[self.features["presence"][:, 0] > STEADY])
-        positions, cues = segmented.candidates(self.views.changes(stamp, self.view), steady)
+        positions, cues = segmented.candidates(self.views.changes(stamp, snapshot), steady)
         places = place(self.laser, positions)
         paired, whole = cues[:, STRIDE] > 0, cues[:, NARROWER] > SLIVER
         noise = NOISES[paired.astype(int) + whole]

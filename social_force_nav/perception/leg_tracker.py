@@ -6,11 +6,13 @@ from numpy.typing import ArrayLike, NDArray
 from social_force_nav.core import wall_tree
 from social_force_nav.core.geometry import Pose
 from social_force_nav.core.jit import compile_kernels
+from social_force_nav.core.laser import free_space
 from social_force_nav.core.perception import icp, leg_features, scan_changes, segmentation
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.candidates import Candidates, Sighted
+from social_force_nav.perception.deskew import Deskewer
 from social_force_nav.perception.leg_classifier import fitted
 from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people, sensor_of
 from social_force_nav.perception.scan_matching import empty_at
@@ -39,8 +41,8 @@ class LegTracker:
     def __init__(self, *, world: World | None = None) -> None:
         self.world = None if world is None else world_or_open(world)
         self.classifier = fitted()
-        self._candidates = Candidates()
-        compile_kernels(icp, segmentation, scan_changes, leg_features, wall_tree)
+        self._candidates, self._deskewer = Candidates(), Deskewer()
+        compile_kernels(icp, segmentation, scan_changes, leg_features, wall_tree, free_space)
 
     def step(self, time: float, scan: Scan, *, odom_frame: ArrayLike = ORIGIN) -> People:
         """The people at the time of this scan, in the frame of its `sensor_pose`.
@@ -48,7 +50,9 @@ class LegTracker:
         That frame must not jump. If it is not the world's, `odom_frame` is its pose in the world.
         """
         checks.instance("scan", scan, Scan, "a Scan")
-        stamp = checks.seconds("time", time) if scan.stamp is None else scan.stamp
+        time = checks.seconds("time", time)
+        scan = self._deskewer.correct(scan, time if scan.stamp is None else scan.stamp, time)
+        stamp = time if scan.stamp is None else scan.stamp
         sensor = sensor_of(scan)
         on_map = compose(Pose(*checks.finite("odom_frame", odom_frame, (3,)).tolist()), sensor)
         candidates = self._candidates

@@ -19,7 +19,7 @@ def turn(angle: float, vectors: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def place(frame: Pose, points: NDArray[np.float64]) -> NDArray[np.float64]:
     """Points given in a frame, in the frame's parent."""
-    return turn(frame.yaw, points) + frame[:2]
+    return points if frame == ORIGIN else turn(frame.yaw, points) + frame[:2]
 
 
 def compose(frame: Pose, pose: Pose) -> Pose:
@@ -42,5 +42,5 @@ def move_people(frame: Pose, people: People) -> People:
     if frame != ORIGIN:
         people.positions = place(frame, people.positions)
         people.velocities = turn(frame.yaw, people.velocities)
-        people.headings += frame.yaw
+        people.headings = people.headings + frame.yaw
     return people

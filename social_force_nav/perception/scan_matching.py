@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, wrap
+from social_force_nav.core.laser.free_space import EMPTY, View, inspect_points
 from social_force_nav.core.perception.icp import Guess, align
-from social_force_nav.core.perception.scan_changes import Changes, View, compare, mark_empty
+from social_force_nav.core.perception.scan_changes import Changes, Snapshot, compare
 from social_force_nav.perception.poses import ORIGIN, compose, invert, place, turn
 from social_force_nav.perception.segmented_scan import SegmentedScan
 
@@ -52,36 +53,36 @@ class RecentViews:
     """The scans of the last second."""
 
     def __init__(self) -> None:
-        self._views: deque[tuple[float, View]] = deque(maxlen=64)
+        self._views: deque[tuple[float, Snapshot]] = deque(maxlen=64)
 
     @property
     def span(self) -> float:
         """The time (s) from the oldest to the newest, once there is one."""
         return self._views[-1][0] - self._views[0][0]
 
-    def changes(self, stamp: float, view: View) -> Changes:
+    def changes(self, stamp: float, new: Snapshot) -> Changes:
         """Compare a view with earlier ones of the same laser, and remember it."""
         while self._views and not 0 <= stamp - self._views[0][0] <= VIEW_LIFE:
             self._views.popleft()
         own = [
             (stamp - then, old)
             for then, old in reversed(self._views)
-            if abs(wrap(old.middle.yaw - view.middle.yaw)) < OTHER_LASER
+            if abs(wrap(old.free.middle.yaw - new.free.middle.yaw)) < OTHER_LASER
         ]
-        changes = Changes(*np.zeros((len(Changes._fields), len(view.blobs))))
+        changes = Changes(*np.zeros((len(Changes._fields), len(new.blobs))))
         for least in LOOK_BACK:
             for age, old in own:
                 if age > least:
                     step = min(0.2 + LEG_SPEED * age, LONGEST_STEP)
                     gone = np.empty(len(old.blobs), np.bool_)
-                    compare(old, view, step, 1 / len(LOOK_BACK), gone, changes)
+                    compare(old, new, step, 1 / len(LOOK_BACK), gone, changes)
                     break
         if not own or own[0][0] > VIEW_INTERVAL:
-            self._views.append((stamp, view))
+            self._views.append((stamp, new))
         return changes
 
 
 def empty_at(view: View, points: NDArray[np.float64]) -> NDArray[np.bool_]:
-    empty = np.empty(len(points), np.bool_)
-    mark_empty(view, points, empty)
-    return empty
+    findings = np.empty(len(points), np.int32)
+    inspect_points(view, points, findings)
+    return findings <= EMPTY

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.laser.free_space import View
 from social_force_nav.core.perception.icp import sample_surfaces
 from social_force_nav.core.perception.leg_features import Cues, measure_cues, pair_blobs
-from social_force_nav.core.perception.scan_changes import Changes, View
+from social_force_nav.core.perception.scan_changes import Changes, Snapshot
 from social_force_nav.core.perception.segmentation import Blobs, Hits, find_blobs
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.poses import place
@@ -48,10 +49,10 @@ class SegmentedScan:
             clearances = world.clearance(place(sensor, self._hits.points[middles]))
             self._mapped[middles] = clearances < MAP_TOLERANCE
 
-    def view(self, pose: Pose) -> View:
+    def snapshot(self, pose: Pose) -> Snapshot:
         middle = Pose(pose.x, pose.y, pose.yaw + self._middle)
         blobs = place(pose, self._blobs.centres)
-        return View(middle, self._increment, self._depths, self._reach, blobs)
+        return Snapshot(View(middle, self._increment, self._depths, self._reach), blobs)
 
     def candidates(
         self, changes: Changes, expected: NDArray[np.float64]

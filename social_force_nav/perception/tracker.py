@@ -13,8 +13,10 @@ from social_force_nav.core.perception.imm import (
     NOBODY,
     Belief,
     MotionModels,
+    Pace,
     Sightings,
     absorb,
+    follow_pace,
     foresee,
 )
 from social_force_nav.datatypes import checks
@@ -33,6 +35,7 @@ SHORTEST_MEMORY, LONGEST_MEMORY = 0.35, 1.5
 FRESH_START = 3.0
 # The source's noise on each axis (m) is learnt, starting from the usual and within the limits.
 LEAST_NOISE, USUAL_NOISE, MOST_NOISE = 0.005, 0.05, 0.3
+FIRST_SCATTER = 0.03  # (m/s)²; nothing is known yet of how steadily a newcomer walks
 NOISE_MEMORY = 60  # sightings
 TOLD_NOISE = 0.1  # m; pairing allows for this much where each position comes with its own
 # A track that is new, or often missed, yields a doubtful sighting to one that is always seen.
@@ -46,12 +49,29 @@ class Expectations(NamedTuple):
     variances: NDArray[np.float64]
 
 
+class Estimates(NamedTuple):
+    """People, and for each how well their motion is known."""
+
+    people: People
+    ages: NDArray[np.float64]  # s since they were last seen
+    position_sigmas: NDArray[np.float64]  # m, on each axis
+    velocity_sigmas: NDArray[np.float64]  # m/s
+    usual_velocities: NDArray[np.float64]
+    standing_for: NDArray[np.float64]
+
+    def rows(self, rows: NDArray[np.intp]) -> "Estimates":
+        return Estimates._make(column[rows] for column in self)
+
+
 @dataclass
 class Tracks:
     """One row for each person who is being followed."""
 
     beliefs: NDArray[np.float64]  # (n, gaits, Belief)
-    states: NDArray[np.float64]  # (n, 4): position and velocity when last seen
+    states: NDArray[np.float64]  # (n, Belief): the best guess when last seen
+    usual: NDArray[np.float64]  # these three are a `Pace`
+    scatter: NDArray[np.float64]
+    standing_for: NDArray[np.float64]
     first_seen: NDArray[np.float64]
     last_seen: NDArray[np.float64]
     presence: NDArray[np.float64]  # the share of recent messages that had them
@@ -65,7 +85,10 @@ class Tracks:
     def started(cls, stamp: float, first_id: int, count: int) -> "Tracks":
         return cls(
             beliefs=np.empty((count, len(MOTION_MODELS.shares), BELIEF_SIZE)),
-            states=np.empty((count, 4)),
+            states=np.empty((count, BELIEF_SIZE)),
+            usual=np.empty((count, 2)),
+            scatter=np.full(count, FIRST_SCATTER),
+            standing_for=np.zeros(count),
             first_seen=np.full(count, stamp),
             last_seen=np.full(count, stamp),
             presence=np.full(count, FIRST_PRESENCE),
@@ -96,7 +119,7 @@ class Tracker:
         self._tracks = Tracks.started(0.0, 0, 0)
         self._next_id = 0
         self._variance, self._samples = USUAL_NOISE**2, 3
-        for entry in (foresee, hold_auction, absorb):
+        for entry in (foresee, hold_auction, absorb, follow_pace):
             entry.compile()
 
     def update(
@@ -123,6 +146,8 @@ class Tracker:
         variances = np.full(len(people), self._variance) if noise is None else noise**2
         sightings = Sightings(people.positions, people.velocities, variances)
         absorb(sightings, rows, ahead, MOTION_MODELS, tracks.beliefs, tracks.states)
+        pace = Pace(tracks.usual, tracks.scatter, tracks.standing_for)
+        follow_pace(rows, tracks.states, elapsed, pace)
         self._describe(stamp, people, rows)
         memory = np.minimum(tracks.last_seen - tracks.first_seen + SHORTEST_MEMORY, LONGEST_MEMORY)
         tracks.keep(stamp - tracks.last_seen <= memory)
@@ -131,12 +156,24 @@ class Tracker:
     def estimate(self, time: float) -> People:
         """Everyone who is being followed, where they should be at `time`."""
         tracks = self._tracks
-        positions, velocities = tracks.states[:, :2], tracks.states[:, 2:]
+        positions, velocities = tracks.states[:, 1:3], tracks.states[:, 3:5]
         people = People(positions + velocities * (time - tracks.last_seen)[:, None], stamp=time)
         # These were checked when they came in.
         people.velocities[:], people.radii[:], people.ids[:] = velocities, tracks.radii, tracks.ids
         people.headings[:], people.groups[:] = tracks.headings, tracks.groups
         return people
+
+    def estimates(self, time: float) -> Estimates:
+        tracks = self._tracks
+        state = Belief._make(tracks.states.T)
+        return Estimates(
+            people=self.estimate(time),
+            ages=np.maximum(time - tracks.last_seen, 0.0),
+            position_sigmas=np.sqrt(abs(state.position_variance)),
+            velocity_sigmas=np.sqrt(abs(state.velocity_variance) + tracks.scatter),
+            usual_velocities=tracks.usual,
+            standing_for=tracks.standing_for,
+        )
 
     def _pair(self, people: People, expected: Expectations) -> NDArray[np.int32]:
         """Each person's row among the tracks: by the source's id if it is known, else by place."""

@@ -5,16 +5,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from social_force_nav.core.footprint import Footprint
+from social_force_nav.core.geometry import clamp
 from social_force_nav.core.grid import Grid, locate
 from social_force_nav.core.planner.costmap import Inflation, draw_distances, inflate
-from social_force_nav.datatypes.people import TYPICAL_RADIUS
 from social_force_nav.planning.distance_field import as_segments
-from social_force_nav.planning.footprint import Outline
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.world.lattice import WALL_SHADOW
 
-# Per metre through people who stand; the robot takes a detour of some 25 m rather than ask them.
-THROUGH_PEOPLE = 25.0
+PERSON_GAP = 0.09  # m, beyond the safety margin
+# The longer someone has stood, the less likely they are to move soon. The way through them costs
+# the greatest sum (m for each metre) after this time, and the square of a share of it before.
+THROUGH_PEOPLE = 8.0, 40.0
+STANDING_FOR_GOOD = 30.0  # s
+LANE_WIDTH, OFF_LANE = 0.3, 0.6  # m from a path at which the cost is greatest, and that cost
 LANE_LEEWAY = 0.15  # m beyond its open nodes from which a route along a path is still found
 
 
@@ -22,7 +26,7 @@ class Unmapped(NamedTuple):
     """Points in the way that the map does not have."""
 
     obstacles: NDArray[np.float64]
-    bystanders: NDArray[np.float64]
+    standing: NDArray[np.float64]  # people, as rows of x, y, radius and seconds stood
 
 
 class Inflations(NamedTuple):
@@ -30,27 +34,31 @@ class Inflations(NamedTuple):
 
     walls: Inflation
     squeeze: Inflation  # where it barely fits, or cannot turn
-    people: Inflation
+    people: Inflation  # from their outline
     swing: float  # enough to turn on the spot
 
     @classmethod
-    def of(cls, outline: Outline, settings: PlannerSettings) -> "Inflations":
-        least = outline.half_width + settings.safety_margin + 0.01
+    def of(cls, footprint: Footprint, settings: PlannerSettings) -> "Inflations":
+        overhang = footprint.reach - footprint.half_width
+        least = footprint.half_width + settings.safety_margin + 0.01
         # A long body needs room to turn, and a straight run up to a door.
-        turning = least + 0.07 + 2.5 * outline.overhang
-        touching = least + TYPICAL_RADIUS
+        turning = least + 0.07 + 2.5 * overhang
+        touching = footprint.half_width + person_gap(footprint, settings)
         return cls(
             walls=Inflation(least, turning + 0.32, 1.0, np.inf),
-            squeeze=Inflation(least, turning, 8.0 / (1.0 + 6.0 * outline.overhang), np.inf),
-            people=Inflation(
-                touching, touching + settings.comfort_distance + 0.1, 3.0, THROUGH_PEOPLE
-            ),
-            swing=least + 0.07 + outline.overhang,
+            squeeze=Inflation(least, turning, 8.0 / (1.0 + 6.0 * overhang), np.inf),
+            people=Inflation(touching, touching + settings.comfort_distance + 0.01, 2.0, np.inf),
+            swing=least + 0.07 + overhang,
         )
 
     @property
     def least(self) -> float:
         return self.walls.near
+
+
+def person_gap(footprint: Footprint, settings: PlannerSettings) -> float:
+    """No route leads nearer to someone who stands. A long robot cannot pass quite parallel."""
+    return PERSON_GAP + settings.safety_margin + 0.2 * (footprint.reach - footprint.half_width)
 
 
 def static_costmap(clearance: Grid, inflations: Inflations) -> Grid:
@@ -68,16 +76,24 @@ def static_costmap(clearance: Grid, inflations: Inflations) -> Grid:
 def with_unmapped(costmap: Grid, unmapped: Unmapped, inflations: Inflations) -> Grid:
     costmap = costmap._replace(values=costmap.values.copy())
     _add_points(costmap, unmapped.obstacles, inflations.walls, inflations.squeeze)
-    _add_points(costmap, unmapped.bystanders, inflations.people)
+    for x, y, radius, seconds in unmapped.standing.tolist():
+        near, far, peak, _ = inflations.people
+        through = clamp(THROUGH_PEOPLE[1] * (seconds / STANDING_FOR_GOOD) ** 2, *THROUGH_PEOPLE)
+        _add_points(
+            costmap, np.array([(x, y)]), Inflation(near + radius, far + radius, peak, through)
+        )
     return costmap
 
 
-def confine(costmap: Grid, lane: NDArray[np.float64], max_deviation: float) -> None:
-    """Draw routes towards a line, and close all that is too far from it."""
+def confine(costmap: Grid, lane: NDArray[np.float64], max_deviation: float) -> Grid:
+    """Draw routes to a line, and close all that is too far from it; returns how far off all is."""
     distances = _filled(costmap, np.inf)
     draw_distances(distances, np.hstack([lane[:-1], lane[1:]]), max_deviation)
     edge = max(max_deviation - LANE_LEEWAY - costmap.step, costmap.step)
-    inflate(costmap, -distances.values, Inflation(-edge, 0.0, 3.0, np.inf))
+    costmap.values[distances.values > edge] = np.inf
+    off_path = np.minimum(distances.values / np.float32(LANE_WIDTH), np.float32(1.0))
+    costmap.values[:] += costmap.step * OFF_LANE * off_path
+    return costmap._replace(values=off_path)
 
 
 def _add_points(costmap: Grid, points: NDArray[np.float64], *inflations: Inflation) -> None:

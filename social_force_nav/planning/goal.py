@@ -1,16 +1,23 @@
 """Where the robot is to go, and along which path if it was given one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from social_force_nav.core.footprint import Footprint
 from social_force_nav.core.geometry import Pose
+from social_force_nav.planning.parking import Parking
+from social_force_nav.world.world import World
 
 SPACING = 0.25  # m between the points of a path
 STRETCH = 10.0  # m of a path that are routed along at a time
+SHARPEST_TURN = 1.7  # rad within one stretch; a route would cut across a sharper one
+CORNER = 1.2  # rad within two spacings; a stretch ends there too
+PASSING_TOLERANCE = 0.25  # m from a point on the way
+PARKING_SIGHT = 4.0  # m
 
 
 class Target(NamedTuple):
@@ -21,6 +28,9 @@ class Target(NamedTuple):
     lane: NDArray[np.float64] | None = None  # (n, 2): a line to keep near to
     max_deviation: float = math.inf
     beyond: float = 0.0  # m from here to the goal
+    run_on: float = 0.0  # m beyond here that the robot need not stop within
+    onward: float = math.nan  # the direction in which the path gets here
+    yaw: float | None = None  # of a straight line along which to come up to the point
 
 
 @dataclass
@@ -28,8 +38,27 @@ class Goal:
     point: tuple[float, float]
     yaw: float | None
     tolerance: float
+    parking: Parking | None = field(default=None, compare=False)
+
+    def prepare(
+        self, pose: Pose, footprint: Footprint, world: World, points: NDArray[np.float64]
+    ) -> None:
+        """Once the goal is near enough to have been seen, work out how to take up its heading."""
+        if self.parking is None and self.yaw is not None and self._is_near(pose):
+            self.parking = Parking(Pose(*self.point, self.yaw), pose, footprint, world, points)
 
     def target(self, pose: Pose) -> Target:
+        if self.parking is None or self.parking.run_up is None:
+            return self._on_the_way(pose)
+        if self.parking.is_lined_up(pose):
+            return Target(self.point, self.tolerance, yaw=self.yaw)
+        beyond = math.dist(self.parking.run_up, self.point)
+        return Target(self.parking.run_up, PASSING_TOLERANCE, beyond=beyond)
+
+    def _is_near(self, pose: Pose) -> bool:
+        return math.dist(pose[:2], self.point) < PARKING_SIGHT
+
+    def _on_the_way(self, pose: Pose) -> Target:
         return Target(self.point, self.tolerance)
 
 
@@ -56,7 +85,10 @@ class PathGoal(Goal):
             and np.array_equal(self._path, other._path)
         )
 
-    def target(self, pose: Pose) -> Target:
+    def _is_near(self, pose: Pose) -> bool:
+        return self._target is not None and not self._target.beyond and super()._is_near(pose)
+
+    def _on_the_way(self, pose: Pose) -> Target:
         if self._target is None:
             # The first part that is about as near as any: a loop ends where it begins.
             distances = np.linalg.norm(self._path - pose[:2], axis=1)
@@ -71,19 +103,22 @@ class PathGoal(Goal):
         return self._target
 
     def _stretch(self, pose: Pose) -> Target:
-        """Up to where the path starts to come back, which would offer a short cut."""
-        ahead = self._path[self._start : self._start + round(STRETCH / SPACING) + 1]
-        distances = np.linalg.norm(ahead - ahead[0], axis=1)
-        comes_back = distances < np.maximum.accumulate(distances) - SPACING
-        count = (
-            int(distances[: comes_back.argmax()].argmax()) + 1 if comes_back.any() else len(ahead)
-        )
-        self._end = self._start + count - 1
-        is_last = self._end == len(self._path) - 1
+        """Up to where the path has turned so far that it would offer a short cut."""
+        ahead = self._path[self._start : self._start + round(STRETCH / SPACING) + 1] @ (1, 1j)
+        headings = np.unwrap(np.angle(np.diff(ahead)))
+        turned = np.maximum.accumulate(headings) - np.minimum.accumulate(headings)
+        count = int(np.searchsorted(turned, SHARPEST_TURN)) + 1
+        corners = np.flatnonzero(abs(headings[2:] - headings[:-2]) > CORNER)
+        count = min(count, corners[0] + 3) if len(corners) else count
+        self._end = self._start + int(count) - 1
+        is_last, lane = self._end == len(self._path) - 1, self._path[self._start : self._end + 1]
+        bend = np.ptp(headings[max(count - 3, 0) : count + 1]) if count <= len(headings) else 0.0
         return Target(
-            point=tuple(ahead[count - 1].tolist()),
+            point=tuple(lane[-1].tolist()),
             tolerance=self.tolerance if is_last else max(self.tolerance, self._max_deviation),
-            lane=np.vstack([pose[:2], ahead[:count]]),
+            lane=np.vstack([pose[:2], lane]),
             max_deviation=self._max_deviation,
             beyond=float(self._beyond[self._end]),
+            onward=float(headings[count - 2]) if count > 1 else math.nan,
+            run_on=float(self._beyond[self._end] * (bend < 1.0)),
         )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from social_force_nav.core.geometry import Pose
 from social_force_nav.core.grid import Grid
 from social_force_nav.core.planner.navigation_function import NavigationFunction, trace_route
+from social_force_nav.planning.goal import PASSING_TOLERANCE, Target
 from social_force_nav.world.lattice import indices_at, points_at
 from social_force_nav.world.march import March
 
@@ -17,9 +18,9 @@ OVERSHOOT = 12.0
 STRIDE, MOST_POINTS = 0.15, 8000
 
 
-def route_along(guide: NavigationFunction, pose: Pose) -> NDArray[np.float64]:
+def route_along(navigation: NavigationFunction, pose: Pose) -> NDArray[np.float64]:
     points = np.empty((MOST_POINTS, 2))
-    return points[: trace_route(guide, pose.x, pose.y, STRIDE, points)[0]].copy()
+    return points[: trace_route(navigation, pose.x, pose.y, STRIDE, points)[0]].copy()
 
 
 class Wavefront:
@@ -29,8 +30,14 @@ class Wavefront:
     """
 
     def __init__(
-        self, costmap: Grid, point: NDArray[np.float64], tolerance: float, leeway: float
+        self,
+        costmap: Grid,
+        point: NDArray[np.float64],
+        target: Target,
+        leeway: float,
+        off_path: Grid,
     ) -> None:
+        tolerance = target.tolerance
         reach = max(0.8 * tolerance, costmap.step)
         offsets = np.arange(-reach, reach + costmap.step, costmap.step)
         square = np.stack(np.meshgrid(offsets, offsets), axis=-1).reshape(-1, 2)
@@ -45,10 +52,20 @@ class Wavefront:
 
         search = math.ceil(leeway / costmap.step) if len(nodes) else 0
         near = misses <= search * costmap.step
+        self._costmap = costmap
         self._march = March(costmap, nodes[near], misses[near])
         slack = max(tolerance - math.dist(aim, point), 0.04)
-        self.guide = NavigationFunction(
-            float(aim[0]), float(aim[1]), 0.5 * slack, False, self._march.costs, search
+        slack = min(slack, PASSING_TOLERANCE) if target.beyond else slack
+        self.navigation = NavigationFunction(
+            float(aim[0]),
+            float(aim[1]),
+            0.5 * slack,
+            False,
+            self._march.costs,
+            search,
+            target.run_on,
+            target.onward,
+            off_path,
         )
 
     @property
@@ -57,6 +74,11 @@ class Wavefront:
 
     def reaches(self, pose: Pose) -> bool:
         return self._cost_from(pose) < math.inf
+
+    def is_passable(self, route: NDArray[np.float64]) -> bool:
+        """A route's own points may round to closed nodes, but not several in a row."""
+        closed = np.isinf(self._costmap.values.flat[indices_at(self._costmap, route)])
+        return not (closed[2:] & closed[1:-1] & closed[:-2]).any()
 
     def advance(self, pose: Pose, slices: int) -> bool:
         """March on for at most this long; returns whether there is no more to do for now."""
@@ -68,4 +90,4 @@ class Wavefront:
         return True
 
     def _cost_from(self, pose: Pose) -> float:
-        return trace_route(self.guide, pose.x, pose.y, STRIDE, np.empty((1, 2)))[1]
+        return trace_route(self.navigation, pose.x, pose.y, STRIDE, np.empty((1, 2)))[1]

@@ -1,4 +1,4 @@
-"""One journey: from what is sensed to the twist that the robot would like, or why it stands."""
+"""One journey: from what is sensed to the twists that the robot would like, and why."""
 
 import math
 from typing import NamedTuple
@@ -6,240 +6,260 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.geometry import Pose, wrap
-from social_force_nav.core.planner.steering import turn_towards
-from social_force_nav.core.unicycle import Limits, Twist, reachable
-from social_force_nav.datatypes.command import Plan, Status
-from social_force_nav.datatypes.people import People
-from social_force_nav.planning.company import Company
+from social_force_nav.core.footprint import Footprint, measure_point_gaps
+from social_force_nav.core.geometry import Pose, clamp, wrap
+from social_force_nav.core.planner.steering import (
+    SPEED_TIME,
+    Motion,
+    respond,
+    turn_towards,
+)
+from social_force_nav.core.planner.stop_check import StopCheck
+from social_force_nav.core.unicycle import AT_REST, Limits, Twist
+from social_force_nav.datatypes.command import Status
 from social_force_nav.planning.costmap import Inflations, Unmapped
 from social_force_nav.planning.distance_field import LocalDistanceField
-from social_force_nav.planning.footprint import Outline
-from social_force_nav.planning.global_planner import GlobalPlanner, Route, RouteRequest
-from social_force_nav.planning.goal import Goal, PathGoal
-from social_force_nav.planning.inputs import Inputs
-from social_force_nav.planning.obstacle_memory import ObstacleMemory, near_people
-from social_force_nav.planning.occlusion import occlusion_speed
+from social_force_nav.planning.global_planner import GlobalPlanner, Route, RouteRequest, straight_to
+from social_force_nav.planning.goal import Goal
+from social_force_nav.planning.local_planner import Circumstances, Decision, LocalPlanner
 from social_force_nav.planning.odometry import Odometry
-from social_force_nav.planning.pilot import Circumstances, Decision, Pilot
-from social_force_nav.planning.prices import Mood
-from social_force_nav.planning.progress import HEADWAY, POLITE_WAIT, Progress
-from social_force_nav.planning.scans import FARTHEST, Sweep
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.trust import Trust, trusting_speed
+from social_force_nav.planning.states import (
+    HEADWAY,
+    Observation,
+    Obstruction,
+    Report,
+    State,
+    StateMachine,
+)
+from social_force_nav.planning.turning import FACING, TurningPlace
+from social_force_nav.planning.waiting import Blocker, find_blocker
 from social_force_nav.planning.watchdog import Halt
+from social_force_nav.planning.world_view import WorldView
 from social_force_nav.world.world import World
 
 STILL = 0.02  # m/s and rad/s
-LEAP = 3.0  # m in one cycle: the robot was carried or has been localised anew
-WALLS_WITHIN = 3.5  # m; nearer to a wall, there is little room to go round people
-COMPANY_WITHIN = 2.5  # m; if it stands with someone so near, it is waiting for them
-SNAG_TIME = 6.0  # s stuck among walls alone, after which it looks for another way
+PEOPLE_NEAR = 3.5  # m; if it stands with someone so near, it is waiting for them
+FAIR_SHARE = 0.35  # of the top speed
+BEHIND = 1.3  # rad from its heading
+SETTLING_GAIN = 1.5
+GAIN_POINT = 7  # of the route, about a metre on, towards which headway is measured
+WAITING_TOLERANCE = 0.3  # m
+SNAG = 0.25, 60.0  # routes avoid a place where it got stuck as they do someone so wide, and so slow
 
 
-class Wish(NamedTuple):
-    twist: Twist
-    status: Status
-    reason: str
-    plan: Plan | None = None
-    is_dodge: bool = False  # to stop for people would be to be walked into
+class Now(NamedTuple):
+    """One cycle's facts. Poses are in the world's frame."""
+
+    time: float
+    measured: Twist
+    start: Odometry  # when the command takes effect
+    motion: Motion
+    limits: Limits
+    view: WorldView
+    check: StopCheck
+    objection: str  # the safety check's, to the last command
+    settings: PlannerSettings
 
 
 class Navigator:
     def __init__(
-        self,
-        outline: Outline,
-        world: World,
-        period: float,
-        is_predictive: bool,
-        random: np.random.Generator,
+        self, footprint: Footprint, local_planner: LocalPlanner, period: float, give_up_time: float
     ) -> None:
-        self._outline = outline
-        self._period = period
-        self._pilot = Pilot(outline, period, is_predictive, random)
+        self._footprint, self._local_planner = footprint, local_planner
+        self._period, self._give_up_time = period, give_up_time
         self._global_planner = GlobalPlanner()
         self.goal: Goal | None = None
-        self._is_in_place = self._has_arrived = False
         self.remaining = 0.0
-        self._last_place = (math.inf, math.inf)
-        self.forget()
-        self.set_world(world)
-        self.set_goal(None)
-
-    @property
-    def people(self) -> People:
-        """Those who are near enough to matter."""
-        return self._company.people
+        self._is_in_place = self._has_arrived = False
+        self.start_afresh()
 
     def set_world(self, world: World) -> None:
         self.world = world
         self._global_planner.set_world(world)
-        self._distance_field = LocalDistanceField(world, self._outline)
+        self._distances = LocalDistanceField(world, self._footprint)
 
-    def set_goal(self, goal: Goal | None) -> None:
+    def set_goal(self, goal: Goal | None, pose: Pose | None) -> None:
         """A goal at the same place goes on with the same journey."""
-        if isinstance(goal, PathGoal) and goal == self.goal and not self._has_arrived:
-            return  # the one at hand knows how much of it has been driven
+        if goal is not None and goal == self.goal and not self._has_arrived:
+            return  # the one at hand knows how far it has got
         is_same = goal and self.goal and math.dist(goal.point, self.goal.point) < goal.tolerance
-        self.goal, self._is_in_place, self._has_arrived = goal, False, False
+        if goal and self.goal and is_same and goal.yaw == self.goal.yaw:
+            goal.parking = self.goal.parking
+        if not is_same or self._has_arrived:
+            self.start_afresh()
+            self.remaining = math.dist(pose[:2], goal.point) if goal and pose else 0.0
+        self._is_in_place &= bool(is_same) and not self._has_arrived
+        self.goal, self._has_arrived = goal, False
         self._global_planner.outdate()
-        if not is_same:
-            self._start_afresh()
-            is_placed = math.isfinite(self._last_place[0])
-            self.remaining = math.dist(self._last_place, goal.point) if goal and is_placed else 0.0
 
-    def forget(self) -> None:
-        """Drop all that was learnt, as after a jump in time or place."""
-        self._memory, self._company, self._trust = ObstacleMemory(), Company(), Trust(self._period)
-        self._start_afresh()
-
-    def _start_afresh(self) -> None:
-        self._progress, self._snags = Progress(), np.empty((0, 2))
-        self._pilot.reset()
+    def start_afresh(self) -> None:
+        self.states = StateMachine(self._give_up_time)
+        self._snags = np.empty((0, 4))  # as rows of `NearbyPeople.standing`
+        self._blocker: Blocker | None = None
+        self._is_obstructed = False  # it stands before that blocker
+        self._last_pose: Pose | None = None
+        self._turning_place = TurningPlace()
+        self._local_planner.reset()
         self._global_planner.reset()
 
-    def observe(
-        self, time: float, pose: Pose, inputs: Inputs, fresh: list[Sweep], settings: PlannerSettings
-    ) -> None:
-        if math.dist(pose[:2], self._last_place) > LEAP:
-            self.forget()
-        self._last_place = pose[:2]
-        people = inputs.people_at(time)
-        self._company.observe(time, people, pose[:2])
-        self._trust.pass_time(time)
-        if fresh:
-            hits = np.vstack([sweep.points for sweep in fresh])
-            # All whom the laser may see, or the legs of a large crowd would pass for a wall.
-            if len(people) > len(self.people):
-                people = people[np.hypot(*(people.positions - pose[:2]).T) < FARTHEST + 1.0]
-            memory = settings.obstacle_memory
-            self._memory.update(time, hits, inputs.views, people, self.world, memory)
-
-    def pause(self) -> None:
-        self._progress.pause()
-
-    def wish(
-        self,
-        time: float,
-        start: Odometry,
-        inputs: Inputs,
-        limits: Limits,
-        settings: PlannerSettings,
-    ) -> Wish | Halt:
-        goal, pose = self.goal, start.pose
+    def decide(self, now: Now) -> tuple[Decision | None, Report]:
+        """Without a decision, the robot is to brake."""
+        goal, pose = self.goal, now.start.pose
         assert goal is not None
+        before, self._last_pose = self._last_pose or pose, pose
+        if self._has_arrived:
+            return None, Report(Status.ARRIVED, "arrived at the goal")
+        goal.prepare(pose, self._footprint, self.world, now.view.obstacles)
         target = goal.target(pose)
-        is_within = not target.beyond and math.dist(pose[:2], goal.point) <= goal.tolerance
-        self._is_in_place &= is_within
-        if self._has_arrived or self._is_in_place:
-            return self._settle(goal, start, limits, settings)
+        distance = math.inf if target.beyond else math.dist(pose[:2], goal.point)
+        self._is_in_place &= distance <= goal.tolerance
+        if self._is_in_place:
+            return self._align(goal, before, now)
 
-        unmapped = Unmapped(
-            np.vstack([self._memory.settled(time), inputs.given_points]),
-            np.vstack([self._company.bystanders, self._snags]),
-        )
-        request = RouteRequest(target, unmapped, Inflations.of(self._outline, settings))
-        route = self._global_planner.route(time, pose, request)
+        standing, links = now.view.people.standing()
+        standing = now.view.with_hidden(standing, self._blocker)
+        unmapped = Unmapped(now.view.settled, np.vstack([standing, links, self._snags]))
+        inflations = Inflations.of(self._footprint, now.settings)
+        may_turn_back = self.states.may_turn_back(now.settings)
+        request = RouteRequest(target, unmapped, inflations, may_turn_back)
+        route = self._global_planner.route(now.time, pose, request)
         if isinstance(route, Halt):
-            return route
+            if route.status == Status.WAITING:
+                return None, Report(*route)
+            seen = Observation(0.0, 0.0, _place(pose), obstruction=Obstruction(route.reason, 0.0))
+            return None, self.states.update(now.time, seen, now.settings)
         self.remaining = float(np.hypot(*np.diff(route.points, axis=0).T).sum()) + target.beyond
 
-        self._progress.update(time, route.points, limits, self._company.crowding > 0)
-        stuck_for = self._progress.stuck_for
+        # It stops at the aim or, if it gets no nearer, anywhere within the tolerance.
+        to_aim, earlier = (math.dist(at[:2], route.navigation[:2]) for at in (pose, before))
+        is_done = to_aim <= route.navigation.tolerance or earlier - to_aim < STILL * self._period
+        self._is_in_place = distance <= goal.tolerance and is_done
+        return self._follow(route, standing, before, now)
 
-        mood = self._mood(pose)
-        points = np.vstack([self._memory.points, inputs.given_points])
+    def _follow(
+        self, route: Route, standing: NDArray[np.float64], before: Pose, now: Now
+    ) -> tuple[Decision, Report]:
+        pose, states = now.start.pose, self.states
+        ahead = route.points[min(GAIN_POINT, len(route.points) - 1)]
+        gain = math.dist(before[:2], ahead) - math.dist(pose[:2], ahead)
+        error = wrap(math.atan2(ahead[1] - pose.y, ahead[0] - pose.x) - pose.yaw)
+        must_turn = abs(error) > FACING or states.state == State.BLOCKED
+        if (
+            states.is_stalled
+            and must_turn
+            and not (self._footprint.rounding or self._is_obstructed)
+        ):
+            self._turning_place.look_for(error, now.check, now.limits)
+        if (speed := self._turning_place.speed(error, now.check, now.limits)) is not None:
+            decision = self._settle(Twist(speed, 0.0), now)
+            seen = self._observe(gain, now, decision)._replace(hindrance="making room to turn")
+            return decision, states.update(now.time, seen, now.settings)
+
+        # It backs along its route or out of a snag, but never flees backwards from people.
+        is_behind = abs(error) > BEHIND or states.state == State.BLOCKED
+        if self._turning_place.is_to_turn or not (is_behind or now.motion.twist.linear < 0):
+            now = now._replace(limits=now.limits._replace(reverse_speed=0.0))
+        decision, obstruction = self._drive(route, standing, now)
+        self._is_obstructed = obstruction is not None
+        seen = self._observe(gain, now, decision)._replace(obstruction=obstruction)
+        if route.is_blocked:
+            seen = seen._replace(has_people_near=False, objection="obstacles block every way on")
+        report = states.update(now.time, seen, now.settings)
+        if states.state == State.BLOCKED and obstruction is None:
+            decision = self._unsnag(decision, ahead, route, now)
+        return decision, report
+
+    def _drive(
+        self, route: Route, standing: NDArray[np.float64], now: Now
+    ) -> tuple[Decision, Obstruction | None]:
+        """Along the route, or to where it is to wait for someone who shuts that."""
+        pose, settings = now.start.pose, now.settings
+        blocker = find_blocker(
+            route.points, standing, self._footprint, self.world, settings, self._blocker
+        )
+        if blocker is not None:
+            self._blocker = blocker
+            to_go = min(blocker.distance, math.dist(pose[:2], blocker.place))
+            if to_go < WAITING_TOLERANCE or self._is_obstructed:
+                reason = f"someone who stands at {_place(blocker.person)} blocks the way"
+                return self._settle(AT_REST, now), Obstruction(reason, settings.people_patience)
+            if self._global_planner.is_in_view(pose, blocker.place, self._footprint.half_width):
+                route = straight_to(pose, blocker.place, WAITING_TOLERANCE / 2)
         circumstances = Circumstances(
-            start=start,
-            lead=start.stamp - time,
-            limits=limits,
-            caution=self._caution(pose, inputs.sweeps, limits, start.stamp - time, mood),
+            start=now.start,
+            lead=now.start.stamp - now.time,
+            motion=now.motion,
+            limits=now.limits,
             world=self.world,
             route=route,
-            obstacles=self._distance_field.obstacles(pose, points),
-            mood=mood,
+            obstacles=self._distances.obstacles(pose, now.view.obstacles),
+            edges=now.view.edges,
+            people=now.view.people,
+            is_creeping=self.states.state == State.CREEP,
         )
-        decision = self._pilot.choose(circumstances, self._company, settings)
-        gaps = self._outline.gaps_to(self.people.positions, pose)
-        self._trust.learn(float((gaps - self.people.radii).min(initial=math.inf)), decision.gap)
+        return self._local_planner.choose(circumstances, now.check, settings), None
 
-        can_stop_within = start.twist.linear**2 / (2 * limits.deceleration) < 0.25 * goal.tolerance
-        is_at_aim = math.dist(pose[:2], route.guide[:2]) <= route.guide.tolerance
-        if (
-            is_within
-            and can_stop_within
-            and (is_at_aim or stuck_for > POLITE_WAIT or abs(decision.twist.linear) < STILL)
-        ):
-            self._is_in_place = True
-            return self._settle(goal, start, limits, settings)
-        has_company = bool((gaps < COMPANY_WITHIN).any())
-        return self._account_for(decision, route, pose, has_company, settings)
+    def _observe(self, gain: float, now: Now, decision: Decision) -> Observation:
+        people, (speed, turn_rate), limits = now.view.people.people, now.start.twist, now.limits
+        gaps = np.empty(len(people))
+        measure_point_gaps(self._footprint, now.start.pose, people.positions, gaps)
+        has_people_near = bool((gaps - people.radii < PEOPLE_NEAR).any())
+        top_speed = limits.speed if speed >= 0 else limits.reverse_speed or limits.speed
+        hindrance = now.objection
+        if not hindrance and abs(speed) < 0.7 * top_speed and now.motion.acceleration < 0.1:
+            hindrance = "slowing at a blind corner" if decision.is_at_edge else ""
+            hindrance = hindrance or ("slowing for people" if has_people_near else "")
+        motion = complex(speed / top_speed, 0.6 * turn_rate / limits.turn_rate)
+        return Observation(
+            gain,
+            motion,
+            _place(now.start.pose),
+            FAIR_SHARE * limits.speed,
+            has_people_near,
+            hindrance=hindrance,
+            objection=now.objection,
+        )
 
-    def _mood(self, pose: Pose) -> Mood:
-        company, progress = self._company, self._progress
-        by_walls = bool(self.world.clearance(pose[:2])[0] < WALLS_WITHIN)
-        wariness = self._trust.wariness(progress.held_up, company.crowding, by_walls)
-        return Mood(company.crowding, company.fickleness, progress.respect, wariness, by_walls)
+    def _unsnag(
+        self, decision: Decision, snag: NDArray[np.float64], route: Route, now: Now
+    ) -> Decision:
+        """Stand still unless the plan gets away, and have routes avoid the place just ahead."""
+        plan, pose = decision.plan, now.start.pose
+        if plan is not None and math.dist(plan.trajectory[-1], pose[:2]) > 2 * HEADWAY:
+            return decision
+        if not (route.is_blocked or (np.hypot(*(self._snags[:, :2] - snag).T) < HEADWAY).any()):
+            self._snags = np.vstack([self._snags, (*snag, *SNAG)])
+        return self._settle(AT_REST, now)._replace(plan=plan)
 
-    def _caution(
-        self, pose: Pose, sweeps: list[Sweep], limits: Limits, latency: float, mood: Mood
-    ) -> float:
-        """The speed from which it could stop for someone who cuts in or steps out."""
-        speed = trusting_speed(limits)
-        speed += mood.wariness * (limits.speed - speed)
-        if not sweeps:
-            return speed
-        edges = np.vstack([sweep.edges for sweep in sweeps])
-        edges = edges[~near_people(edges, self.people)]
-        delay = latency + self._period
-        return min(speed, occlusion_speed(edges, pose, self._outline, limits.deceleration, delay))
-
-    def _settle(
-        self, goal: Goal, start: Odometry, limits: Limits, settings: PlannerSettings
-    ) -> Wish | Halt:
+    def _align(self, goal: Goal, before: Pose, now: Now) -> tuple[Decision | None, Report]:
         """Come to rest at the goal, facing the right way."""
-        self.remaining = 0.0
-        error = 0.0 if goal.yaw is None else wrap(goal.yaw - start.pose.yaw)
-        is_aligned = abs(error) <= settings.yaw_tolerance
-        self._has_arrived |= is_aligned and max(map(abs, start.twist)) < STILL
-        if self._has_arrived:
-            return Halt(Status.ARRIVED, "arrived at the goal")
-        is_turning = abs(error) > settings.yaw_tolerance / 2
-        wanted = Twist(0.0, is_turning * turn_towards(error, limits, self._period))
-        reason = "stopping at the goal" if is_aligned else "turning to the goal's heading"
-        return Wish(reachable(start.twist, wanted, limits, self._period), Status.MOVING, reason)
+        self.remaining, pose, tolerance = 0.0, now.start.pose, now.settings.yaw_tolerance
+        error, earlier = (
+            0.0 if goal.yaw is None else wrap(goal.yaw - at.yaw) for at in (pose, before)
+        )
+        # The odometry's own twist may be noisy, so it need only be nearly as still.
+        motion = max(*map(abs, now.start.twist), 0.25 * max(map(abs, now.measured)))
+        if abs(error) <= tolerance and motion < STILL:
+            self._has_arrived = True
+            return None, Report(Status.ARRIVED, "arrived at the goal")
+        turn_rate = turn_towards(error, now.limits, SETTLING_GAIN, self._period)
+        room = goal.tolerance + 0.5 * math.dist(pose[:2], goal.point)
+        decision = self._settle(
+            Twist(0.0, turn_rate * (abs(error) > tolerance / 2)), now, 0.5 * room
+        )
+        seen = self._observe(abs(earlier) - abs(error), now, decision)._replace(is_at_goal=True)
+        if now.objection:
+            seen = seen._replace(objection=f"it cannot turn to the goal's heading: {now.objection}")
+        return decision, self.states.update(now.time, seen, now.settings)
 
-    def _account_for(
-        self,
-        decision: Decision,
-        route: Route,
-        pose: Pose,
-        has_company: bool,
-        settings: PlannerSettings,
-    ) -> Wish | Halt:
-        """Say what the robot is doing and, if it has been stuck for long, do something about it."""
-        twist, plan, _, is_dodge = decision
-        stuck_for = self._progress.stuck_for
-        is_leaving = math.dist(plan.trajectory[-1], pose[:2]) > 2 * HEADWAY
-        if route.is_blocked and stuck_for > settings.patience:
-            return Halt(Status.UNREACHABLE, f"obstacles block every way on from {_place(pose)}")
-        if not has_company and not is_leaving and stuck_for > SNAG_TIME:
-            if stuck_for > SNAG_TIME + settings.patience:
-                return Halt(
-                    Status.UNREACHABLE, f"the robot has no room to go on from {_place(pose)}"
-                )
-            self._note_snag(route.points)
-        if abs(twist.linear) > STILL or (abs(twist.angular) > 10 * STILL and not has_company):
-            return Wish(twist, Status.MOVING, "on the way to the goal", plan, is_dodge)
-        reason = "waiting for people to make way" if has_company else "the way ahead is blocked"
-        return Wish(twist, Status.WAITING, reason, plan, is_dodge)
-
-    def _note_snag(self, route: NDArray[np.float64]) -> None:
-        """Routes will avoid the place just ahead, as they do a person who stands there."""
-        snag = route[min(6, len(route) - 1)]
-        if not (np.hypot(*(self._snags - snag).T) < HEADWAY).any():
-            self._snags = np.vstack([self._snags, snag])
+    def _settle(self, wanted: Twist, now: Now, room: float = 0.5) -> Decision:
+        """Slow down smoothly, but within `room` metres."""
+        gain = clamp(abs(now.motion.twist.linear) * SPEED_TIME / room, SETTLING_GAIN, 8.0)
+        twist = respond(now.motion, wanted, now.limits, gain, self._period).twist
+        is_over = wanted == AT_REST and max(map(abs, twist)) < STILL / 4
+        return Decision(np.array([[self._period, *(AT_REST if is_over else twist)]]))
 
 
-def _place(pose: Pose) -> str:
-    return f"({pose.x:.2f}, {pose.y:.2f})"
+def _place(point: Pose | NDArray[np.float64]) -> str:
+    return f"({point[0]:.2f}, {point[1]:.2f})"

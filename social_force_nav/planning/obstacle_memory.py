@@ -1,25 +1,37 @@
-"""Obstacles that the map lacks, remembered from scans until a laser sees through them."""
+"""What the lasers have shown, in the odometry's frame: obstacles, and floor that was free."""
+
+import math
+from collections import deque
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.laser.free_space import Views, find_seen_through
+from social_force_nav.core.geometry import Pose, wrap
+from social_force_nav.core.laser.free_space import PROVEN_EMPTY, View, Views, inspect_points
+from social_force_nav.core.planner.obstacle_memory import (
+    ARRIVED,
+    MAPPED,
+    STANDING,
+    UNMAPPED,
+    WALKING,
+    Points,
+    Retention,
+    remember,
+)
 from social_force_nav.core.planner.proximity import find_near, find_on_walls
 from social_force_nav.datatypes.people import People
+from social_force_nav.perception.poses import place
+from social_force_nav.planning.lasers import Reading
 from social_force_nav.world.world import World
 
-CELL = 0.06  # m; one point is kept in each
 ON_THE_MAP = 0.045  # m; a point this near a wall is that wall
 STRIDE = 0.2  # m by which legs reach beyond a person's radius
-SEEN_THROUGH = 0.1  # m
-SETTLING_TIME = 0.4  # s; younger points may be someone whom the tracker has yet to find
+WALKING_SPEED = 0.3  # m/s
 MAX_POINTS = 30_000
-
-
-def cells_of(points: NDArray[np.float64], size: float) -> NDArray[np.int64]:
-    """One number for each square of this size."""
-    columns, rows = np.floor(points / size).astype(np.int64).T
-    return (columns << 32) + rows
+# The scans of a pose are kept if it is this far (m, rad) from those that are kept already.
+KEY_DISTANCE, KEY_TURN = 0.3, 0.35
+KEY_POSES = 32
 
 
 def near_people(points: NDArray[np.float64], people: People) -> NDArray[np.bool_]:
@@ -28,42 +40,85 @@ def near_people(points: NDArray[np.float64], people: People) -> NDArray[np.bool_
     return near
 
 
+def classify(reading: Reading, people: People, world: World, odom_frame: Pose) -> NDArray[np.int32]:
+    """What each of a scan's points is. `people` are where they were at the time of the scan."""
+    points, marked = reading.points, np.empty(len(reading.points), bool)
+    find_on_walls(place(odom_frame, points), world.tree, ON_THE_MAP, marked)
+    kinds, rows = np.full(len(points), MAPPED, np.int32), np.flatnonzero(~marked)
+    if len(rows):
+        points, marked = points[rows], marked[: len(rows)]
+        earlier = np.empty(len(rows), np.int32)
+        inspect_points(reading.before, points, earlier)
+        kinds[rows] = np.where(earlier == PROVEN_EMPTY, ARRIVED, UNMAPPED)
+        walks = np.hypot(*people.velocities.T) > WALKING_SPEED
+        for kind, is_theirs in ((WALKING, walks), (STANDING, ~walks)):
+            marked[:] = False
+            find_near(points, people.positions, (people.radii + STRIDE) * is_theirs, marked)
+            kinds[rows[marked]] = kind
+    return kinds
+
+
 class ObstacleMemory:
     def __init__(self) -> None:
-        self.points = np.empty((0, 2))
-        self._first_seen = np.empty(0)
-        self._last_seen = np.empty(0)
+        self._count = 0
+        self._points = _room_for(4096)
 
-    def settled(self, time: float) -> NDArray[np.float64]:
-        return self.points[time - self._first_seen >= SETTLING_TIME]
+    @property
+    def places(self) -> NDArray[np.float64]:
+        return self._points.places[: self._count]
+
+    @property
+    def kinds(self) -> NDArray[np.int32]:
+        return self._points.kinds[: self._count]
 
     def update(
-        self,
-        time: float,
-        hits: NDArray[np.float64],
-        views: Views,
-        people: People,
-        world: World,
-        memory: float,
+        self, reading: Reading, laser: int, kinds: NDArray[np.int32], life: float, near: float
     ) -> None:
-        gone = time - self._last_seen > (memory if len(views.free) else -1.0)
-        find_seen_through(views, self.points, SEEN_THROUGH, gone)
-        on_the_map = np.empty(len(hits), bool)
-        find_on_walls(hits, world.tree, ON_THE_MAP, on_the_map)
-        hits = hits[~(on_the_map | near_people(hits, people))]
-        if not len(hits) and not len(gone):
-            return
-        points = np.concatenate([self.points[~gone], hits])
-        first_seen = np.concatenate([self._first_seen[~gone], np.full(len(hits), time)])
-        last_seen = np.concatenate([self._last_seen[~gone], np.full(len(hits), time)])
+        """Points within `near` of the laser are kept exactly, and for as long as it takes."""
+        if self._count > MAX_POINTS:
+            distances = np.hypot(*(self.places - reading.view.middle[:2]).T)
+            self._keep(np.argsort(distances)[: MAX_POINTS * 3 // 4], len(self._points.kinds))
+        if (needed := self._count + len(kinds)) > len(self._points.kinds):
+            self._keep(np.arange(self._count), 2 * needed)
+        rule = Retention(reading.stamp, life, near, reading.range_min, laser)
+        table = np.empty(2 << needed.bit_length(), np.int32)
+        self._count = remember(
+            self._points, self._count, reading.view, reading.points, kinds, rule, table
+        )
 
-        # Each cell keeps the age of its oldest point and the place of its newest.
-        cells = cells_of(points, CELL)
-        order = np.argsort(cells, kind="stable")
-        ends = np.flatnonzero(np.diff(cells[order], append=np.iinfo(np.int64).max))
-        oldest, newest = order[ends - np.diff(ends, prepend=-1) + 1], order[ends]
-        kept = np.flatnonzero(~near_people(points[newest], people))
-        if len(kept) > MAX_POINTS:
-            kept = kept[np.argsort(last_seen[newest[kept]])[-MAX_POINTS:]]
-        self.points = points[newest[kept]]
-        self._first_seen, self._last_seen = first_seen[oldest[kept]], last_seen[newest[kept]]
+    def _keep(self, rows: NDArray[np.intp], room: int) -> None:
+        old, self._points, self._count = self._points, _room_for(room), len(rows)
+        for column, old_column in zip(self._points, old, strict=True):
+            np.asarray(column)[: len(rows)] = np.asarray(old_column)[rows]
+
+
+class FloorMemory:
+    """Where the robot has been, and the scans that it took there."""
+
+    def __init__(self) -> None:
+        self._keys: deque[tuple[Pose, list[View]]] = deque(maxlen=KEY_POSES)
+        self.visited, self.views = np.empty((0, 3)), packed([])
+
+    def update(self, pose: Pose, views: list[View]) -> None:
+        for key, _ in self._keys:
+            is_near = math.dist(key[:2], pose[:2]) < KEY_DISTANCE
+            if is_near and abs(wrap(key.yaw - pose.yaw)) < KEY_TURN:
+                return
+        self._keys.appendleft((pose, views))
+        self.visited = np.array([key for key, _ in self._keys])
+        self.views = packed([view for _, kept in self._keys for view in kept])
+
+
+def packed(views: Collection[View]) -> Views:
+    return Views(
+        np.array([view.middle for view in views]).reshape(-1, 3),
+        np.array([view.increment for view in views]),
+        np.array([view.reach for view in views]),
+        np.array([0, *(len(view.depths) for view in views)], np.int32).cumsum(dtype=np.int32),
+        np.concatenate([np.empty(0), *(view.depths for view in views)]),
+    )
+
+
+def _room_for(count: int) -> Points:
+    kinds, proofs, lasers = np.empty((3, count), np.int32)
+    return Points(np.empty((count, 2)), kinds, np.empty(count), proofs, lasers)

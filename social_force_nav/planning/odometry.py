@@ -1,4 +1,4 @@
-"""Where the base will be when the next command takes effect."""
+"""Where the base has been, and where it will be when the next command takes effect."""
 
 import math
 from collections import deque
@@ -8,6 +8,7 @@ from social_force_nav.core.geometry import Pose, drive
 from social_force_nav.core.unicycle import AT_REST, Limits, Twist, reachable
 
 INSTANT = 1e-6  # s
+HISTORY = 2.0  # s
 
 
 class Odometry(NamedTuple):
@@ -15,31 +16,60 @@ class Odometry(NamedTuple):
     pose: Pose
     twist: Twist
 
+
+class OdometryHistory:
+    """The last seconds of odometry, in its own frame, by which late scans are placed."""
+
+    def __init__(self) -> None:
+        self._samples: deque[Odometry] = deque()
+
+    @property
+    def latest(self) -> Odometry | None:
+        return self._samples[-1] if self._samples else None
+
+    def add(self, odometry: Odometry) -> None:
+        self._samples.append(odometry)
+        while self._samples[0].stamp < odometry.stamp - HISTORY:
+            self._samples.popleft()
+
     def pose_at(self, time: float) -> Pose:
-        return drive(self.pose, *self.twist, time - self.stamp)
+        """From the first sample that is not earlier, whose twist is the one that led to it."""
+        sample = self._samples[-1]
+        for earlier in reversed(self._samples):
+            if earlier.stamp < time - INSTANT:
+                break
+            sample = earlier
+        return drive(sample.pose, *sample.twist, time - sample.stamp)
 
 
 class CommandLog:
-    """The commands that have been sent, each with the time at which it starts to act."""
+    """The commands that have been sent, each with its time."""
 
-    def __init__(self, period: float, latency: float) -> None:
-        self._latency = latency
-        self._sent: deque[tuple[float, Twist]] = deque(maxlen=math.ceil((latency + 2.0) / period))
+    def __init__(self, period: float, longest_latency: float) -> None:
+        self._period = period
+        self._sent: deque[tuple[float, Twist]] = deque(
+            maxlen=math.ceil((longest_latency + HISTORY) / period)
+        )
         self.last = AT_REST
+        self.acceleration = 0.0  # that the last command asked for
 
     def add(self, time: float, command: Twist) -> None:
+        self.acceleration = (command.linear - self.last.linear) / self._period
         self.last = command
-        while self._sent and self._sent[-1][0] >= time + self._latency:
+        while self._sent and self._sent[-1][0] >= time:
             self._sent.pop()
-        self._sent.append((time + self._latency, command))
+        self._sent.append((time, command))
 
-    def foresee(self, odometry: Odometry, time: float, limits: Limits) -> Odometry:
+    def foresee(self, odometry: Odometry, time: float, latency: float, limits: Limits) -> Odometry:
         """Carry the odometry through the commands that are still on their way to the base."""
         now, pose, twist = odometry
-        while len(self._sent) > 1 and self._sent[1][0] <= now + INSTANT:
-            self._sent.popleft()
-        wanted, end = twist, time + self._latency
-        for due, command in [*self._sent, (end, AT_REST)]:
+        wanted, end = twist, time + latency
+        pending = [(end, AT_REST)]
+        for sent, command in reversed(self._sent):
+            pending.append((sent + latency, command))
+            if sent + latency <= now + INSTANT:
+                break
+        for due, command in reversed(pending):
             duration = min(due, end) - now
             if duration > INSTANT:
                 twist = reachable(twist, wanted, limits, duration)

@@ -8,43 +8,82 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from social_force_nav.core import footprint, grid, wall_tree
-from social_force_nav.core.geometry import clamp
+from social_force_nav.core.geometry import Pose, clamp
 from social_force_nav.core.jit import compile_kernels
-from social_force_nav.core.laser import free_space
+from social_force_nav.core.laser import beams, free_space, occlusion, raycast
 from social_force_nav.core.planner import (
     costmap,
     forecast,
     navigation_function,
+    obstacle_memory,
     proximity,
     sampler,
     stop_check,
+    turning_place,
 )
-from social_force_nav.core.unicycle import Limits, Twist
+from social_force_nav.core.planner.steering import Motion
+from social_force_nav.core.planner.weights import Weights
+from social_force_nav.core.unicycle import AT_REST, Limits, Twist, braked, reachable
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.command import Command, Plan, Status
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
+from social_force_nav.perception.poses import compose
 from social_force_nav.perception.prediction import predict
-from social_force_nav.planning.footprint import Outline
 from social_force_nav.planning.goal import Goal, PathGoal
 from social_force_nav.planning.inputs import Inputs, OdometryInput, Scans
-from social_force_nav.planning.navigator import STILL, Navigator
+from social_force_nav.planning.local_planner import LocalPlanner
+from social_force_nav.planning.navigator import Navigator, Now
+from social_force_nav.planning.nearby_people import nearest
 from social_force_nav.planning.odometry import CommandLog, Odometry
-from social_force_nav.planning.safety import Hazards, SafetyCheck
+from social_force_nav.planning.safety import LONG_LATENCY, SafetyCheck
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.watchdog import Halt
+from social_force_nav.planning.stall import Stall, StallWatch
+from social_force_nav.planning.states import Report
+from social_force_nav.planning.weights import WEIGHTS
+from social_force_nav.planning.world_view import WorldView
 from social_force_nav.world.world import World, world_or_open
 
 Mode = Literal["predictive", "reactive"]
 TOLERANCE = 0.2  # m
 MAX_DEVIATION = 1.5  # m
+GIVE_UP_TIME = 10.0  # s
+NEAR = 1.5  # m beyond the footprint and its braking distance, within which scans are kept exactly
+TRACKING_ERROR = Twist(0.15, 0.3)  # by which the base may lag its commands before plans heed that
+KERNELS = (
+    footprint,
+    grid,
+    wall_tree,
+    beams,
+    free_space,
+    occlusion,
+    raycast,
+    costmap,
+    forecast,
+    navigation_function,
+    obstacle_memory,
+    proximity,
+    sampler,
+    stop_check,
+    turning_place,
+)
+STALLS = {
+    Stall.FROZEN: Report(
+        Status.STALE_INPUT, "odometry has frozen: it shows none of the robot's driving"
+    ),
+    Stall.UNKNOWN: Report(
+        Status.WAITING, "odometry shows no answer to commands; are the motors off, or is it frozen?"
+    ),
+}
+LONGEST_INTERVAL = 0.5  # s between two steps, that is taken for a slow caller and not for a pause
 
 
 class Planner:
     """Drives a unicycle to a goal among people. Call `step` once every `period` seconds.
 
     `latency` is the time from a command to its effect on the wheels. The robot stands until each
-    of the `sources` ("people", "scan", or the name of a laser) has been heard from.
+    of the `sources` ("people", "scan", or the name of a laser) has been heard from. A goal that has
+    been unreachable for `give_up_time` is given up.
     """
 
     def __init__(
@@ -58,33 +97,30 @@ class Planner:
         settings: PlannerSettings | Mapping[str, Any] | None = None,
         seed: int | None = 0,
         sources: Iterable[str] = (),
+        give_up_time: float = GIVE_UP_TIME,
+        weights: Weights = WEIGHTS,
     ) -> None:
         if mode not in ("predictive", "reactive"):
             raise ValueError(f"mode is {mode!r}, but must be 'predictive' or 'reactive'")
         self._period = _within("period", period, 0.001, 1.0)
-        self._log = CommandLog(self._period, _within("latency", latency, 0.0, 2.0))
+        self._latency = _within("latency", latency, 0.0, 2.0)
+        self._log = CommandLog(self._period, LONG_LATENCY * self._latency)
         self._robot = Robot.model_validate(robot)
         self.settings = settings
         world, random = world_or_open(world), checks.generator(seed)
         self.speed_limit: float | None = None  # m/s, below the robot's own
-        compile_kernels(
-            footprint,
-            grid,
-            wall_tree,
-            free_space,
-            costmap,
-            forecast,
-            navigation_function,
-            proximity,
-            sampler,
-            stop_check,
-        )
+        compile_kernels(*KERNELS)
         predict(People([(0, 0)]), [0.0])
-        outline = Outline(self._robot)
-        self._inputs = Inputs(outline, [sources] if isinstance(sources, str) else sources)
-        self._navigator = Navigator(outline, world, self._period, mode == "predictive", random)
-        self._safety = SafetyCheck(outline, self._period)
-        self._time = -math.inf
+        self._footprint = body = self._robot.body
+        self._inputs = Inputs(body, [sources] if isinstance(sources, str) else sources)
+        local_planner = LocalPlanner(body, self._period, mode == "predictive", weights, random)
+        give_up_time = _within("give_up_time", give_up_time, 0.0, 1e9)
+        self._navigator = Navigator(body, local_planner, self._period, give_up_time)
+        self._navigator.set_world(world)
+        self._safety = SafetyCheck(body, self._period, self._latency)
+        self._stall_watch = StallWatch(self._latency)
+        self._time, self._objection = -math.inf, ""
+        self._hold, self._last_interval = self._period, 0.0
 
     @property
     def robot(self) -> Robot:
@@ -119,7 +155,7 @@ class Planner:
         self, goal: ArrayLike, *, yaw: float | None = None, tolerance: float = TOLERANCE
     ) -> None:
         x, y = checks.finite("goal", goal, (2,)).tolist()
-        self._navigator.set_goal(Goal((x, y), *_arrival(yaw, tolerance)))
+        self._navigator.set_goal(Goal((x, y), *_arrival(yaw, tolerance)), self._pose())
 
     def follow(
         self,
@@ -134,10 +170,15 @@ class Planner:
         if not len(points):
             raise ValueError("the path has no points")
         deviation = _within("max_deviation", max_deviation, 0.1, 20.0)
-        self._navigator.set_goal(PathGoal(points, *_arrival(yaw, tolerance), deviation))
+        self._navigator.set_goal(
+            PathGoal(points, *_arrival(yaw, tolerance), deviation), self._pose()
+        )
 
     def cancel(self) -> None:
-        self._navigator.set_goal(None)
+        """Also takes the caller's word that no laser is covered, and that the wheels turn."""
+        self._inputs.forget_cover()
+        self._stall_watch.reset()
+        self._navigator.set_goal(None, None)
 
     def step(
         self,
@@ -171,11 +212,12 @@ class Planner:
         scans: Scans | None,
         obstacle_points: ArrayLike | None,
     ) -> Command:
-        inputs, navigator = self._inputs, self._navigator
+        inputs, navigator, settings = self._inputs, self._navigator, self.settings
         jumped_back, self._time = self._time - time, time
+        self._note_interval(-jumped_back if math.isfinite(jumped_back) else 0.0)
         if jumped_back > 0:
             inputs.restart()
-            navigator.forget()
+            navigator.start_afresh()
             return self.brake(
                 time, Status.BAD_INPUT, f"the clock jumped back by {jumped_back:.2f} s"
             )
@@ -183,51 +225,100 @@ class Planner:
         inputs.take_odometry(time, odometry)
         inputs.take_people(time, people)
         inputs.take_points(time, obstacle_points)
-        sweeps = inputs.take_scans(time, scans, self.settings)
+        if lasers := inputs.take_scans(time, scans, navigator.world):
+            limits = self._robot.limits
+            near = (
+                self._footprint.reach + NEAR + self._safety.braking_distance(limits.speed, limits)
+            )
+            inputs.remember(lasers, navigator.world, settings.obstacle_memory, near)
+        fault, stall = inputs.check(time, settings), Stall.NONE
         if inputs.odometry is not None:
-            navigator.observe(time, inputs.odometry.pose, inputs, sweeps, self.settings)
-        fault = inputs.check(time, self.settings)
+            reading = next(iter(inputs.readings.values()), None)
+            stall = self._stall_watch.judge(time, inputs.odometry, self._log.last, reading)
         if navigator.goal is None:
             return self.brake(time, Status.IDLE, "no goal")
         if fault is not None:
             return self.brake(time, *fault)
+        if stall == Stall.FROZEN and self._stall_watch.probe(time) == AT_REST:
+            return self.brake(time, *STALLS[stall][:2])
         if self.speed_limit is not None and not self.speed_limit > 0:
             return self.brake(time, Status.WAITING, f"the speed limit is {self.speed_limit} m/s")
-        assert inputs.odometry is not None
-        return self._drive(time, self._log.foresee(inputs.odometry, time, self._robot.limits))
+        return self._drive(time, stall)
+
+    def _note_interval(self, interval: float) -> None:
+        """On a busy machine each command holds for longer, and braking takes larger steps."""
+        usual, self._last_interval = min(interval, self._last_interval, LONGEST_INTERVAL), interval
+        self._hold = usual if usual > 1.2 * self._period else self._period
 
     def brake(self, time: float, status: Status, reason: str) -> Command:
         """Slow from the last command as fast as the base can; it needs no input."""
-        self._navigator.pause()
-        return self._halt(time, Halt(status, reason))
+        self._navigator.states.pause()
+        return self._halt(time, Report(status, reason))
 
-    def _halt(self, time: float, halt: Halt) -> Command:
-        twist = stop_check.braked(self._log.last, self._robot.limits, self._period)
-        return self._send(time, twist, *halt)
+    def _halt(self, time: float, report: Report) -> Command:
+        return self._send(time, braked(self._log.last, self._robot.limits, self._hold), report)
 
-    def _drive(self, time: float, start: Odometry) -> Command:
-        inputs, navigator, limits = self._inputs, self._navigator, self._limits()
-        wish = navigator.wish(time, start, inputs, limits, self.settings)
-        if isinstance(wish, Halt):
-            return self._halt(time, wish)
-        points = np.vstack([inputs.given_points, *(sweep.points for sweep in inputs.sweeps)])
-        people = navigator.people[:0] if wish.is_dodge else navigator.people
-        hazards = Hazards(navigator.world, points, people, inputs.views)
-        margin = self.settings.safety_margin
-        twist, objection = self._safety.allow(wish.twist, start, limits, hazards, margin)
-        if objection and abs(twist.linear) < STILL:
-            return self._send(time, twist, Status.WAITING, objection, wish.plan)
-        return self._send(time, twist, wish.status, wish.reason, wish.plan)
+    def _drive(self, time: float, stall: Stall) -> Command:
+        inputs, navigator, settings = self._inputs, self._navigator, self.settings
+        assert inputs.odometry is not None
+        people = nearest(inputs.tracker.estimates(time), inputs.odometry.pose)
+        check = self._safety.prepare(
+            time,
+            inputs,
+            people,
+            navigator.world,
+            self._log,
+            self._robot.limits,
+            settings.safety_margin,
+        )
+        check = check._replace(period=self._hold)
+        pose, twist = compose(inputs.odom_frame, check.nominal.pose), check.nominal.twist
+        start = Odometry(time + self._latency, pose, twist)
+        view = WorldView(inputs, people, navigator.world, pose)
+        now = Now(
+            time,
+            inputs.odometry.twist,
+            start,
+            self._motion(twist),
+            self._limits(),
+            view,
+            check,
+            self._objection,
+            settings,
+        )
+        decision, report = navigator.decide(now)
+        if stall != Stall.NONE and decision is not None:
+            navigator.states.pause()
+            wanted = self._stall_watch.probe(time)
+            probe = reachable(self._log.last, wanted, self._robot.limits, self._period)
+            decision, report = decision._replace(twists=np.array([[0.0, *probe]])), STALLS[stall]
+        if decision is None:
+            return self._halt(time, report)
+        twist, self._objection = self._safety.allow(check, decision.twists, now.motion.twist)
+        return self._send(time, twist, report, decision.plan)
+
+    def _motion(self, foreseen: Twist) -> Motion:
+        """Plans go on from the last command, so that the odometry's noise does not reach them."""
+        linear, angular = (
+            clamp(sent, real - error, real + error)
+            for sent, real, error in zip(self._log.last, foreseen, TRACKING_ERROR, strict=True)
+        )
+        is_followed = linear == self._log.last.linear
+        if self._log.last == AT_REST and not is_followed:
+            return Motion(foreseen, 0.0)  # somebody else has been driving
+        return Motion(Twist(linear, angular), self._log.acceleration)
+
+    def _pose(self) -> Pose | None:
+        odometry = self._inputs.odometry
+        return odometry and compose(self._inputs.odom_frame, odometry.pose)
 
     def _limits(self) -> Limits:
         limits = self._robot.limits
         speed = min(limits.speed, max(self.speed_limit or math.inf, 0.01))
-        reverse_speed = min(limits.reverse_speed, speed) if len(self._inputs.views.free) else 0.0
+        reverse_speed = min(limits.reverse_speed, speed) if self._inputs.readings else 0.0
         return limits._replace(speed=float(speed), reverse_speed=float(reverse_speed))
 
-    def _send(
-        self, time: float, twist: Twist, status: Status, reason: str, plan: Plan | None = None
-    ) -> Command:
+    def _send(self, time: float, twist: Twist, report: Report, plan: Plan | None = None) -> Command:
         """Within the robot's limits, even if it has been pushed beyond them."""
         limits = self._robot.limits
         twist = Twist(
@@ -235,7 +326,7 @@ class Planner:
             clamp(twist.angular, -limits.turn_rate, limits.turn_rate) + 0.0,
         )
         self._log.add(time, twist)
-        return Command(*twist, status, reason, plan)
+        return Command(*twist, report.status, report.reason, plan, report.retrying)
 
 
 def _within(name: str, value: float, low: float, high: float) -> float:

@@ -1,82 +1,110 @@
-"""The last word on every command: the robot must still be able to stop."""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""The last word on every command: the robot must still have a way to come to rest."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.laser.free_space import Views
+from social_force_nav.core.footprint import Footprint
+from social_force_nav.core.geometry import Pose
 from social_force_nav.core.planner.stop_check import (
     CLEAR,
+    DODGE_TIMES,
     OBSTACLE,
     PERSON,
     UNSEEN,
     UNWATCHED,
+    Response,
+    StopCheck,
     Surroundings,
-    braked,
     check_stop,
 )
-from social_force_nav.core.unicycle import Limits, Twist, reachable
-from social_force_nav.datatypes.people import People
-from social_force_nav.planning.distance_field import as_segments, walls_near
-from social_force_nav.planning.footprint import Outline
-from social_force_nav.planning.odometry import Odometry
+from social_force_nav.core.unicycle import Limits, Twist, braked
+from social_force_nav.perception.poses import compose, invert, place
+from social_force_nav.perception.tracker import Estimates
+from social_force_nav.planning.distance_field import walls_near
+from social_force_nav.planning.inputs import Inputs
+from social_force_nav.planning.obstacle_memory import packed
+from social_force_nav.planning.odometry import CommandLog
 from social_force_nav.world.world import World
 
+# The reserve: every command is also checked for a base that is this much worse than configured.
+WEAK_BRAKES = 0.7
+LONG_LATENCY = 1.5
+MOST_POSES = 4000  # of a way to rest
 OBJECTIONS = {
+    CLEAR: "",
     OBSTACLE: "an obstacle is within braking distance",
     PERSON: "someone is within braking distance",
-    UNSEEN: "the scan does not show the way ahead to be free",
-    UNWATCHED: "no laser looks in the direction of travel",
+    UNSEEN: "no laser has seen the floor that the robot would enter",
+    UNWATCHED: "no laser looks ahead",
 }
 
 
-class Hazards(NamedTuple):
-    world: World
-    points: NDArray[np.float64]
-    people: People  # with velocities, radii and a stamp
-    views: Views
-
-
 class SafetyCheck:
-    def __init__(self, outline: Outline, period: float) -> None:
-        self._outline = outline
-        self._period = period
+    def __init__(self, footprint: Footprint, period: float, latency: float) -> None:
+        self._footprint, self._period, self._latency = footprint, period, latency
+        self._way = np.empty((MOST_POSES, 4))
 
-    def allow(
-        self, wanted: Twist, start: Odometry, limits: Limits, hazards: Hazards, margin: float
-    ) -> tuple[Twist, str]:
-        """The first safe command of `wanted` and its tamer versions, and why it had to be tamed.
+    def braking_distance(self, speed: float, limits: Limits) -> float:
+        delay = self._period + LONG_LATENCY * self._latency
+        return speed * (delay + 0.5 * speed / (WEAK_BRAKES * limits.deceleration))
 
-        `start` is the robot's state when the command takes effect. If none is safe, it brakes.
-        """
-        body, people, points = self._outline.body, hazards.people, hazards.points
-        speed = max(abs(wanted.linear), abs(start.twist.linear))
-        time_to_rest = max(speed / limits.deceleration, limits.turn_rate / limits.turn_acceleration)
-        reach = body.reach + margin + speed * (self._period + time_to_rest)
-        points = points[np.hypot(*(points - start.pose[:2]).T) < reach]
-        lead = start.stamp - (people.stamp or 0.0)
-        near = Surroundings(
-            segments=np.vstack([walls_near(hazards.world, start.pose, reach), as_segments(points)]),
-            margin=margin,
-            positions=people.positions + people.velocities * lead,
-            lead=lead,
-            velocities=people.velocities,
-            radii=people.radii,
-            views=hazards.views,
-            rim=self._outline.rim,
+    def prepare(
+        self,
+        time: float,
+        inputs: Inputs,
+        people: Estimates,
+        world: World,
+        log: CommandLog,
+        limits: Limits,
+        margin: float,
+    ) -> StopCheck:
+        """All that this cycle's commands are checked against."""
+        odometry = inputs.odometry
+        assert odometry is not None
+        weak = limits._replace(
+            deceleration=WEAK_BRAKES * limits.deceleration,
+            turn_acceleration=WEAK_BRAKES * limits.turn_acceleration,
         )
-        objection = ""
-        for command in self._tamer_versions(wanted, start.twist, limits):
-            verdict = check_stop(body, start.pose, command, self._period, limits, near)
-            if verdict == CLEAR:
-                return command, objection
-            objection = objection or OBJECTIONS[verdict]
-        return braked(start.twist, limits, self._period), objection
+        nominal, worst = (
+            Response(*log.foresee(odometry, time, latency, able)[1:], able, latency)
+            for latency, able in ((self._latency, limits), (LONG_LATENCY * self._latency, weak))
+        )
+        speed = max(limits.speed, limits.reverse_speed, abs(worst.twist.linear))
+        driven = speed * DODGE_TIMES[-1] * bool(len(people.people))
+        reach = self._footprint.reach + margin + driven + self.braking_distance(speed, limits)
+        near = _surroundings(inputs, people, world, nominal.pose, reach)
+        return StopCheck(self._footprint, near, nominal, worst, self._period, margin, self._way)
 
-    def _tamer_versions(self, wanted: Twist, twist: Twist, limits: Limits) -> Iterator[Twist]:
-        yield wanted
-        for linear, angular in ((0.8, 1), (0.4, 1), (0, 1), (0.8, 0), (0.4, 0.4)):
-            tamer = Twist(linear * wanted.linear, angular * wanted.angular)
-            yield reachable(twist, tamer, limits, self._period)
+    def allow(self, check: StopCheck, plan: NDArray[np.float64], last: Twist) -> tuple[Twist, str]:
+        """The plan's first command if it is safe, or else a tamer one and the reason.
+
+        If none is safe, the robot brakes from its `last` command, as it was then found that it can.
+        """
+        wanted, verdict = plan[0, 1:], check_stop(check, plan)
+        if verdict == CLEAR:
+            return Twist(*wanted.tolist()), ""
+        brake = braked(last, check.nominal.limits, check.period)
+        for shares in ((0.3, 0.0), (0.6, 0.0), (1.0, 0.0), (0.0, 1.0), (0.6, 1.0)):
+            tamer = wanted + np.multiply(shares, brake - wanted)
+            if check_stop(check, np.array([[0.0, *tamer]])) == CLEAR:
+                return Twist(*tamer.tolist()), OBJECTIONS[verdict]
+        return brake, OBJECTIONS[verdict]
+
+
+def _surroundings(
+    inputs: Inputs, estimates: Estimates, world: World, pose: Pose, reach: float
+) -> Surroundings:
+    walls = walls_near(world, compose(inputs.odom_frame, pose), reach)
+    points = np.concatenate([inputs.obstacles.places, inputs.given_points])
+    people, ages = estimates.people, estimates.ages
+    return Surroundings(
+        walls=place(invert(inputs.odom_frame), walls.reshape(-1, 2)).reshape(-1, 4),
+        points=points[abs(points.view(np.complex128)[:, 0] - complex(pose.x, pose.y)) < reach],
+        positions=people.positions - ages[:, None] * people.velocities,
+        velocities=people.velocities,
+        radii=people.radii,
+        ages=ages,
+        latest=packed([reading.view for reading in inputs.readings.values()]),
+        earlier=inputs.floor.views,
+        visited=inputs.floor.visited,
+    )

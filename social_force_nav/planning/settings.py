@@ -1,6 +1,6 @@
-"""The planner's settings. The defaults are the ones that every benchmark uses."""
+"""The planner's settings. The weights of its cost are in `weights.py`."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -8,6 +8,11 @@ from social_force_nav.datatypes.settings import Settings
 
 
 class PlannerSettings(Settings):
+    retired: ClassVar[frozenset[str]] = frozenset({"missing_is_free"})
+
+    people_yield: float = Field(
+        default=0.9, ge=0, le=1, description="The share of people who are expected to make way"
+    )
     comfort_distance: float = Field(
         default=0.8, ge=0, le=1.5, description="Gap to keep from people where there is room (m)"
     )
@@ -34,10 +39,10 @@ class PlannerSettings(Settings):
     )
     horizon: float = Field(default=10.0, ge=1, le=15, description="How far ahead it plans (s)")
     intentions: int = Field(
-        default=136,
+        default=104,
         ge=16,
         le=10_000,
-        description="Alternatives tried in 0.1 s, shared among the cycles in that time",
+        description="Manoeuvres tried in 0.1 s, shared among the cycles in that time",
     )
     safety_margin: float = Field(
         default=0.03,
@@ -54,12 +59,14 @@ class PlannerSettings(Settings):
         le=3600,
         description="How long it stands at a blocked way before it calls the goal unreachable (s)",
     )
-    obstacle_memory: float = Field(
-        default=120.0, ge=0, le=3600, description="How long a laser point out of sight is kept (s)"
+    people_patience: float = Field(
+        default=30.0, ge=0, le=3600, description="The same, where it is people who block it (s)"
     )
-    missing_is_free: bool = Field(
-        default=False,
-        description="Read NaN and 0 as 'nothing in range', for laser drivers that ignore REP 117",
+    obstacle_memory: float = Field(
+        default=120.0,
+        ge=0,
+        le=3600,
+        description="How long a laser point is kept, once out of sight and not near (s)",
     )
     odometry_timeout: float = Field(
         default=0.5, gt=0, le=10, description="Age at which odometry stops the robot (s)"

@@ -22,17 +22,27 @@ class Watchdog:
     def __init__(self, expected: Iterable[str]) -> None:
         self._stamps: dict[str, float | None] = dict.fromkeys(expected)
         self._faults: dict[str, str] = {}
+        self._doubts: dict[str, str] = {}
 
-    def feed(self, source: str, stamp: float | None, time: float) -> float:
-        """Note a good message and return its stamp; raises if that lies in the future."""
-        if stamp is None:
-            stamp = time
-        if stamp > time + CLOCK_SKEW:
+    def accept(self, source: str, stamp: float | None, time: float) -> float:
+        """End the source's fault, and return its message's stamp; raises if that is yet to come."""
+        if stamp is not None and stamp > time + CLOCK_SKEW:
             raise ValueError(f"its stamp is {stamp - time:.2f} s in the future; check the clocks")
-        stamp, latest = min(stamp, time), self._stamps.get(source)
-        self._stamps[source] = stamp if latest is None else max(stamp, latest)
         self._faults.pop(source, None)
-        return stamp
+        return time if stamp is None else min(stamp, time)
+
+    def feed(self, source: str, stamp: float) -> None:
+        """Note that the source has told something new."""
+        latest = self._stamps.get(source)
+        self._stamps[source] = stamp if latest is None else max(stamp, latest)
+        self._doubts.pop(source, None)
+
+    def doubt(self, source: str, cause: str) -> None:
+        """A message told nothing new. If the source times out, this is why."""
+        self._doubts[source] = cause
+
+    def expect(self, source: str) -> None:
+        self._stamps[source] = None
 
     def lag(self, source: str, stamp: float | None) -> float:
         """Seconds by which a message is older than the source's newest."""
@@ -54,6 +64,8 @@ class Watchdog:
             if stamp is None:
                 return Halt(Status.STALE_INPUT, f"nothing from {source} yet")
             age, limit = time - stamp, timeout_of(source)
+            if age > limit + 1e-6 and source in self._doubts:
+                return Halt(Status.STALE_INPUT, f"{source} has frozen: {self._doubts[source]}")
             if age > limit + 1e-6:
                 reason = f"nothing from {source} for {age:.1f} s (limit {limit:g} s)"
                 return Halt(Status.STALE_INPUT, reason)

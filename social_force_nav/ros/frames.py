@@ -11,6 +11,7 @@ from tf2_msgs.msg import TFMessage
 
 from social_force_nav.formats.messages import stamp_of
 from social_force_nav.formats.transform import IDENTITY, Transform
+from social_force_nav.planning.watchdog import CLOCK_SKEW
 from social_force_nav.ros.node import BaseNode
 
 # Localisers date their transform ahead by a second or so. One that is further ahead than tf's
@@ -36,6 +37,16 @@ class Frames:
         if stamp == Stamp():
             return self.latest(frame, parent, RECENT)
         return self._look_up(frame, parent, Time.from_msg(stamp))[0]
+
+    def on_robot(self, stamp: Stamp, frame: str, odom_frame: str) -> Transform:
+        """As `at`. The base's own tf is never dated ahead; if it is, all its poses come late."""
+        newest = self._look_up(frame, odom_frame, Time())[1]
+        if newest is not None and (lead := newest - self._node.now()) > CLOCK_SKEW:
+            raise ValueError(
+                f"tf from '{frame}' to '{odom_frame}' is stamped {lead:.1f} s in the future; "
+                "synchronise the clocks"
+            )
+        return self.at(stamp, frame, odom_frame)
 
     def latest(self, frame: str, parent: str, max_age: float = math.inf) -> Transform:
         transform, stamp = self._look_up(frame, parent, Time())

@@ -1,6 +1,5 @@
 """The life of a goal or a path, from whoever gives it to its end."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -13,7 +12,6 @@ from social_force_nav.formats.transform import Transform
 from social_force_nav.planning.planner import Planner
 from social_force_nav.ros.settings import PlannerNodeSettings
 
-PROGRESS = 0.25  # m that a robot on a path must move to not count as blocked
 STOPS = 5  # zero commands before falling silent, in case some are lost
 
 
@@ -52,7 +50,6 @@ class GoalManager:
         self._next: GoalRequest | None = None
         self._unplaced_since: float | None = None
         self._planner: Planner | None = None
-        self._last_hope, self._last_place = 0.0, (math.inf, math.inf)
         self._stops_left = 0
 
     def submit(self, request: GoalRequest) -> None:
@@ -88,25 +85,16 @@ class GoalManager:
         self._next = self._unplaced_since = self.last_word = None
         if earlier is not None:
             earlier.on_end(GoalEnd.REPLACED, "a newer goal has replaced it")
-        # Nav2 sends its path again every second, which is no progress.
-        if earlier is None or not request.is_path:
-            self._last_hope = now
 
-    def review(self, now: float, command: Command, position: tuple[float, float]) -> None:
-        """End the request that this command fulfils, or that there is no more hope for."""
+    def review(self, command: Command) -> None:
+        """End the goal that this command fulfils, or that the planner has given up."""
         if self.active is None:
             return
-        if has_moved := math.dist(position, self._last_place) > PROGRESS:
-            self._last_place = position
-        hopeful = has_moved if self.active.is_path else command.status != Status.UNREACHABLE
-        self._last_hope = now if hopeful else min(now, self._last_hope)
         if command.status == Status.ARRIVED:
             self._end_active(GoalEnd.ARRIVED, command)
-        elif now - self._last_hope > self.settings.give_up_time:
-            outcome = GoalEnd.BLOCKED if self.active.is_path else GoalEnd.UNREACHABLE
-            limit = self.settings.give_up_time
-            reason = f"gave up after {limit:g} s without progress ({command.reason})"
-            self._end_active(outcome, Command(0.0, 0.0, Status.UNREACHABLE, reason))
+        elif command.status == Status.UNREACHABLE and not command.retrying:
+            end = GoalEnd.BLOCKED if self.active.is_path else GoalEnd.UNREACHABLE
+            self._end_active(end, replace(command, reason=f"gave up: {command.reason}"))
 
     def should_send(self, command: Command) -> bool:
         """Without a goal we bring the base to rest and fall silent, so that others can drive."""

@@ -69,10 +69,9 @@ class LegTrackerNode(BaseNode):
     def _find_people(self, message: LaserScan) -> PointCloud2:
         head = message.header
         scan = scan_from(message, self._frames.at(head.stamp, head.frame_id, self._odom_frame))
-        time = scan.stamp or self.now()
         self._tracker.world, odom = self._locate_map()
-        people = self._tracker.step(time, scan, odom_frame=odom.planar)
-        return outgoing.cloud(outgoing.header(self._odom_frame, time), people)
+        people = self._tracker.step(self.now(), scan, odom_frame=odom.planar)
+        return outgoing.cloud(outgoing.header(self._odom_frame, people.stamp or 0.0), people)
 
     def _locate_map(self) -> tuple[World, Transform]:
         """A map that cannot be placed is left out: it would hide people where it has furniture."""

@@ -81,7 +81,7 @@ def _build(grids: dict[str, OccupancyGrid]) -> tuple[World, str, set[str]]:
     if len(frames) > 1 or "" in frames:
         raise ValueError(f"the map and the keep-out mask need one frame, but have {sorted(frames)}")
     walls = zone_outlines(occupancy_from(grids[KEEPOUT])) if KEEPOUT in grids else np.empty(0)
-    world = World(walls=walls, occupancy=occupancy_from(grids[MAP]) if MAP in grids else None)
+    world = World(keepout=walls, occupancy=occupancy_from(grids[MAP]) if MAP in grids else None)
     if not world.is_open:
-        _ = world.clearance_field
+        _ = world.clearance_field, world.visible
     return world, frames.pop(), set(grids)

@@ -13,7 +13,7 @@ from rclpy.parameter import Parameter
 
 from social_force_nav.config.spelling import suggestion
 from social_force_nav.config.validation import validate
-from social_force_nav.datatypes.settings import Settings, bounds_of, leaves
+from social_force_nav.datatypes.settings import Settings, bounds_of, leaves, retired_leaves
 
 Model = TypeVar("Model", bound=Settings)
 
@@ -63,7 +63,7 @@ class Parameters(Generic[Model]):
     def _validate(self, values: Mapping[str, Any]) -> Model:
         entries: dict[str, Any] = {}
         for name, value in values.items():
-            if name not in self._fields:
+            if name not in self._fields and name not in retired_leaves(self._model):
                 raise ValueError(f"{name} is not a parameter; {suggestion(name, self._fields)}")
             *groups, key = name.split(".")
             group = reduce(lambda parent, child: parent.setdefault(child, {}), groups, entries)

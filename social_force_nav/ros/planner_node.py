@@ -85,6 +85,7 @@ class SocialPlanner(BaseNode):
             period=settings.period,
             latency=settings.latency,
             settings=settings.planner,
+            give_up_time=settings.give_up_time,
             sources=self._inputs.awaited,
         )
 
@@ -105,7 +106,7 @@ class SocialPlanner(BaseNode):
             command = self._planner.brake(now, Status.BAD_INPUT, reason)
         self._send(command)
         if (motion := self._inputs.motion) is not None:
-            self._goal_manager.review(now, command, motion.pose[:2])
+            self._goal_manager.review(command)
             self._display.show(now, self._world_frame, command.plan, motion.pose)
             top_speed = self._settings.robot.max_speed
             self._goals.give_feedback(motion, self._planner.remaining, top_speed)

@@ -71,7 +71,7 @@ class PlannerNodeSettings(SharedSettings):
         default=(), description="The labels in a Detection3DArray that are people; all if empty"
     )
     mode: Literal["predictive", "reactive"] = Field(
-        default="predictive", description="Roll intentions forward, or follow the forces alone"
+        default="predictive", description="Roll manoeuvres forward, or follow the forces alone"
     )
     period: float = Field(default=0.05, ge=0.01, le=0.5, description="Time between commands (s)")
     latency: float = Field(
@@ -86,7 +86,7 @@ class PlannerNodeSettings(SharedSettings):
     give_up_time: float = Field(
         default=10.0,
         gt=0,
-        description="Time after which an unreachable goal, or a blocked path, is given up (s)",
+        description="Time for which a goal or a path may be unreachable before it is given up (s)",
     )
     nav2: bool = Field(default=False, description="Take goals only through `~/follow_path`")
     hardware: bool = Field(

@@ -100,20 +100,21 @@ class Subscriptions:
             self.odom_frame = message.header.frame_id
         self._odometry.put(message)
 
-    def _place(self, message: Any, frame: str) -> Transform:
-        return self._odom_in_world @ self._frames.at(message.header.stamp, frame, self.odom_frame)
+    def _place_on_robot(self, message: Any, frame: str) -> Transform:
+        in_odom = self._frames.on_robot(message.header.stamp, frame, self.odom_frame)
+        return self._odom_in_world @ in_odom
 
     def _motion_from(self, message: Odometry) -> Motion:
         if (frame := message.header.frame_id) != self.odom_frame:
             raise ValueError(f"its frame is '{frame}', but has been '{self.odom_frame}'")
         Transform.of(message.pose.pose)  # a base that sends a broken pose is not to be trusted
         # Scans are placed by tf, which a filter may have corrected, so the robot has to be too.
-        pose = self._place(message, message.child_frame_id).planar
+        pose = self._place_on_robot(message, message.child_frame_id).planar
         self.base_frame = message.child_frame_id
         return Motion(Pose(*pose), twist_of(message), stamp_of(message))
 
     def _scan_from(self, message: LaserScan) -> Scan:
-        return scan_from(message, self._place(message, message.header.frame_id))
+        return scan_from(message, self._place_on_robot(message, message.header.frame_id))
 
     def _people_from(self, message: Any) -> People:
         kind = f"{type(message).__module__.partition('.')[0]}/msg/{type(message).__name__}"
@@ -121,4 +122,5 @@ class Subscriptions:
         # Some trackers name no frame when they see nobody.
         if not message.header.frame_id and not len(nobody := read()):
             return nobody
-        return read(self._place(message, message.header.frame_id))
+        in_odom = self._frames.at(message.header.stamp, message.header.frame_id, self.odom_frame)
+        return read(self._odom_in_world @ in_odom)

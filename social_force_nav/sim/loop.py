@@ -15,7 +15,6 @@ from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.simulation import Simulation
 
 PlannerClass = Callable[..., Any]  # anything that is built and called like `Planner`
-PATIENCE = 10.0  # s for which a planner may call its goal unreachable before the run ends
 
 
 class Driver:
@@ -83,12 +82,12 @@ def run_episode(
     if recording is not None:
         recording.name, recording.world = episode.name, episode.world
         recording.robot, recording.goal = episode.robot, episode.goal
-    reason, last_hope = "", 0.0
-    while not simulation.is_over and simulation.time - last_hope <= PATIENCE:
+    reason, has_given_up = "", False
+    while not simulation.is_over and not has_given_up:
         command = None if driver is None else driver.drive()
-        if command is None or command.status != Status.UNREACHABLE:
-            last_hope = simulation.time
-        reason = "" if command is None else command.reason
+        if command is not None:
+            reason, is_retrying = command.reason, getattr(command, "retrying", False)
+            has_given_up = command.status == Status.UNREACHABLE and not is_retrying
         if recording is not None:
             _record(recording, simulation, None if driver is None else driver.scan, command)
         simulation.step()

@@ -23,7 +23,8 @@ OUTSKIRTS = 3.0
 class World:
     """Thin walls, solid polygons and an occupancy map, in any mix; `World()` is open ground.
 
-    All three become one set of segments, so distances and rays are exact.
+    All become one set of segments, so distances and rays are exact. `keepout` are walls that
+    are on the map alone, so that no laser is expected to see them.
     """
 
     def __init__(
@@ -32,8 +33,11 @@ class World:
         walls: ArrayLike | None = None,
         polygons: Iterable[ArrayLike] | None = None,
         occupancy: OccupancyMap | None = None,
+        keepout: ArrayLike | None = None,
     ) -> None:
-        self.walls = checks.finite("walls", () if walls is None else walls, (-1, 2, 2))
+        self._real_walls = checks.finite("walls", () if walls is None else walls, (-1, 2, 2))
+        drawn = checks.finite("keepout", () if keepout is None else keepout, (-1, 2, 2))
+        self.walls = np.concatenate([self._real_walls, drawn])
         polygons = () if polygons is None else polygons
         checks.instance("polygons", polygons, Iterable, "a list with the corners of each")
         self.polygons = [_polygon(f"polygons[{i}]", corners) for i, corners in enumerate(polygons)]
@@ -54,6 +58,13 @@ class World:
     def segments(self) -> NDArray[np.float64]:
         """(n, 2, 2): every wall and outline."""
         return self.tree.segments.reshape(-1, 2, 2)
+
+    @cached_property
+    def visible(self) -> "World":
+        """Without its keep-out walls."""
+        if len(self.walls) == len(self._real_walls):
+            return self
+        return World(walls=self._real_walls, polygons=self.polygons, occupancy=self.occupancy)
 
     @property
     def is_open(self) -> bool:

@@ -23,6 +23,7 @@ def laser_scan(ranges, angle_min=-1.0, increment=0.5):
         angle_increment=increment,
         range_min=0.1,
         range_max=10.0,
+        time_increment=0.0,
     )
 
 

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from social_force_nav import People, Planner, Robot, Scan, World
 
+HALL = World(walls=[((-5, side), (25, side)) for side in (-3, 3)])
 GOOD = {
     "people": People([]),
-    "scans": lambda run: {"front": run.scan(), "rear": run.scan()},
+    "scans": lambda run: {"front": run.scan(HALL), "rear": run.scan(HALL)},
     "obstacle_points": [],
 }
 BLANK = Scan(np.full(360, np.nan), -math.pi, math.tau / 360, 0.05, 10)
@@ -27,7 +28,7 @@ def spoilt_people():
         ({"people": None}, "stale_input", "nothing from people"),
         ({"people": People([], stamp=0.5)}, "stale_input", "nothing from people"),
         ({"obstacle_points": None}, "stale_input", "nothing from obstacle_points"),
-        ({"scans": lambda run: {"front": run.scan()}}, "stale_input", "nothing from rear"),
+        ({"scans": lambda run: {"front": run.scan(HALL)}}, "stale_input", "nothing from rear"),
         ({"pose": None, "twist": None}, "stale_input", "nothing from odometry"),
         ({"odometry_stamp": 0.9}, "stale_input", "nothing from odometry"),
         ({"pose": (0, math.nan, 0)}, "bad_input", "pose[1] is nan"),
@@ -36,17 +37,17 @@ def spoilt_people():
         ({"people": spoilt_people()}, "bad_input", "positions[0] is nan"),
         ({"people": People([], stamp=99)}, "bad_input", "in the future"),
         ({"obstacle_points": [(1, math.nan)]}, "bad_input", "obstacle_points[0] is nan"),
-        ({"scans": {"front": BLANK, "rear": BLANK}}, "bad_input", "none of its 360 beams"),
+        ({"scans": {"front": BLANK, "rear": BLANK}}, "bad_input", "is it covered?"),
     ],
 )
 def test_a_fault_stops_the_robot_until_it_is_over(drive, fault, status, cause):
     run = drive(Planner(Robot()))
     run.planner.set_goal((20, 0))
-    assert run.run(1, **GOOD).linear == pytest.approx(1, abs=0.01)
+    assert run.run(2.5, **GOOD).linear == pytest.approx(1, abs=0.01)
     command = run.run(1.1, **GOOD | fault)
     assert (command.status, command.linear, command.angular) == (status, 0, 0)
     assert cause in command.reason
-    assert run.run(0.5, **GOOD).linear > 0.5
+    assert run.run(1, **GOOD).linear > 0.5
     assert abs(np.diff(run.twists[:, 0])).max() <= 0.1 + 1e-9
 
 
@@ -70,7 +71,7 @@ def test_after_the_clock_jumps_back_every_source_must_speak_again(drive):
 def test_a_scan_alone_and_in_a_list_are_the_same_laser(drive):
     run = drive(Planner(Robot()))
     run.planner.set_goal((9, 0))
-    assert run.run(0.1, scans=BLANK).status == "bad_input"
+    assert run.run(0.1, scans=Scan([], 0, 1, 0, 1)).status == "bad_input"
     assert run.run(0.1, scans=lambda run: [run.scan()]).status == "moving"
 
 

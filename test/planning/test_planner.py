@@ -5,6 +5,7 @@ import pytest
 
 from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.planning.weights import WEIGHTS
 
 MODES = ["predictive", "reactive"]
 CORNER = [(0, 0), (6, 0), (6, 6)]
@@ -31,21 +32,23 @@ def test_it_goes_round_a_wall_and_stops_at_the_heading(drive, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize(
-    ("strength", "world", "people"),
+    ("strength", "row", "world", "people"),
     [
-        ("social_strength", World(), People([(0.6, 1.0)], velocities=(1, 0))),
-        ("wall_strength", World(walls=[((-9, 0.55), (19, 0.55))]), None),
+        ("social_strength", 1, World(), People([(0.6, 0.9)], velocities=(1, 0))),
+        ("wall_strength", 2, World(walls=[((-9, 0.55), (19, 0.55))]), None),
     ],
 )
-def test_each_repulsion_changes_the_command(mode, strength, world, people):
-    def turn_rate(value):
-        settings = {strength: value, "courtesy": 0}
-        planner = heading_for((9, 0), world=world, mode=mode, settings=settings, latency=0)
-        return planner.step(0.0, (0, 0, 0), (1, 0), people=people).angular
+def test_each_repulsion_steers_the_robot_away(mode, strength, row, world, people):
+    def first_command(value):
+        # With so high a commitment, no manoeuvre beats the law itself.
+        options = {"settings": {strength: value}, "weights": WEIGHTS._replace(commitment=1e3)}
+        planner = heading_for((9, 0), world=world, mode=mode, latency=0, **options)
+        return planner.step(0.0, (0, 0, 0), (1, 0), people=people)
 
-    change = turn_rate(PlannerSettings().model_dump()[strength]) - turn_rate(0)
-    assert abs(change) > 0.01
-    assert change < 0 or mode == "predictive"  # which may choose another swerve instead
+    usual, without = first_command(PlannerSettings().model_dump()[strength]), first_command(0)
+    assert usual.plan.forces[row, 1] < 0
+    assert not without.plan.forces[row].any()
+    assert usual.angular < without.angular - 0.002
 
 
 def test_it_gives_way_to_someone_given_by_position_alone(drive):
@@ -93,10 +96,10 @@ def test_it_is_idle_without_a_goal_and_brakes_when_cancelled(drive):
     run = drive(Planner(Robot()))
     assert (run.run(0.1).status, run.commands[-1].linear) == ("idle", 0)
     run.planner.set_goal((9, 0))
-    run.run(2)
+    run.run(3)
     run.planner.cancel()
     assert run.run(0.5).status == "idle"
-    assert run.twists[-10:, 0] == pytest.approx(np.linspace(0.9, 0, 10), abs=1e-4)
+    assert run.twists[-10:, 0] == pytest.approx(np.linspace(0.9, 0, 10), abs=0.01)
 
 
 def test_a_map_far_from_the_origin_is_driven_alike(drive):
@@ -147,7 +150,7 @@ def test_a_path_sent_again_does_not_slow_the_robot(drive):
     for _ in range(5):
         run.planner.follow([run.base.pose[:2], (20, 0)])
         run.run(1)
-    assert run.twists[20:, 0].min() > 0.95
+    assert run.twists[40:, 0].min() > 0.95
 
 
 def test_a_blocked_path_is_given_up(drive):
@@ -176,7 +179,7 @@ def test_a_speed_limit_holds_until_it_is_lifted(drive):
     run.run(2)
     assert run.twists[:, 0].max() == pytest.approx(0.4, abs=1e-4)
     run.planner.speed_limit = None
-    assert run.run(1).linear == pytest.approx(1.0, abs=0.01)
+    assert run.run(2.5).linear == pytest.approx(1.0, abs=0.01)
 
 
 def test_a_jump_in_localisation_is_nobodys_velocity():

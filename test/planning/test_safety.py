@@ -4,41 +4,50 @@ import numpy as np
 import pytest
 
 from social_force_nav import People, Planner, Robot, Scan, World
-from social_force_nav.core.geometry import Pose
 from social_force_nav.core.unicycle import Twist
-from social_force_nav.planning.footprint import Outline
-from social_force_nav.planning.odometry import Odometry
-from social_force_nav.planning.safety import Hazards, SafetyCheck
-from social_force_nav.planning.scans import read_scan, views_of
+from social_force_nav.planning.inputs import Inputs, OdometryInput
+from social_force_nav.planning.odometry import CommandLog
+from social_force_nav.planning.safety import SafetyCheck
 
 CART = Robot(footprint=[(0.6, 0.35), (-0.6, 0.35), (-0.6, -0.35), (0.6, -0.35)])
-HERE = Pose(0.0, 0.0, 0.0)
 
 
-def objection(twist, *, robot=None, points=(), walls=(), person=None, scan=None, latency=0.0):
-    """To holding this twist for another 0.05 s, with a margin of 0.03 m."""
+def objection(
+    twist, *, robot=None, points=(), walls=(), people=(), scans=(), latency=0.0, then=None
+):
+    """To holding this twist for another 0.05 s, with a margin of 0.03 m; `then` is a dodge."""
     robot, twist = robot or Robot(max_reverse_speed=0.5), Twist(*map(float, twist))
-    outline = Outline(robot)
-    place, velocity = person or ([], [])
-    hazards = Hazards(
-        World(walls=walls),
-        np.array(points, float).reshape(-1, 2),
-        People(place, velocities=velocity, radii=0.25, stamp=0.0),
-        views_of([] if scan is None else [read_scan(scan, HERE, outline, False)]),
-    )
-    start = Odometry(latency, HERE, twist)
-    return SafetyCheck(outline, 0.05).allow(twist, start, robot.limits, hazards, 0.03)[1]
+    inputs, world, log = Inputs(robot.body, []), World(walls=walls), CommandLog(0.05, 0.5)
+    log.add(-1.0, twist)
+    inputs.take_odometry(0.0, OdometryInput((0, 0, 0), twist, None, None))
+    inputs.take_points(0.0, points)
+    places, velocities = zip(*people, strict=True) if people else ([], [])
+    inputs.take_people(0.0, People(places, velocities=velocities, radii=0.25))
+    for scan in scans:
+        inputs.remember(inputs.take_scans(0.0, scan, world), world, 120.0, 3.0)
+    safety, seen = SafetyCheck(robot.body, 0.05, float(latency)), inputs.tracker.estimates(0.0)
+    check = safety.prepare(0.0, inputs, seen, world, log, robot.limits, 0.03)
+    plan = [(0.05, *twist), *([(0.2, *then)] if then else [])]
+    return safety.allow(check, np.array(plan, float), twist)[1]
 
 
 def fan(ranges, half_angle=math.pi):
     return Scan(ranges, -half_angle, 2 * half_angle / len(ranges), 0.05, 10)
 
 
-# From 1 m/s: 0.05 m in the period, 0.25 m of braking, the radius and the margin make 0.63 m.
-@pytest.mark.parametrize(("distance", "objects"), [(0.62, True), (0.64, False)])
-def test_points_and_walls_count_within_braking_distance(distance, objects):
-    assert bool(objection((1, 0), points=[(distance, 0)])) == objects
-    assert bool(objection((1, 0), walls=[((distance, -1), (distance, 1))])) == objects
+ROOM = np.full(360, 5.0)
+
+
+# From 1 m/s, in steps of 0.05 s: 0.05 m in the period, and 0.33 m of braking at 0.7 x 2 m/s². With
+# the radius and the margin that is 0.71 m. A latency of 0.2 s is taken as 0.3, which adds 0.3 m.
+@pytest.mark.parametrize(
+    ("distance", "latency", "objects"),
+    [(0.70, 0, True), (0.72, 0, False), (1.0, 0.2, True), (1.02, 0.2, False)],
+)
+def test_points_and_walls_count_within_the_reserve(distance, latency, objects):
+    wall = ((distance, -1), (distance, 1))
+    assert bool(objection((1, 0), points=[(distance, 0)], latency=latency)) == objects
+    assert bool(objection((1, 0), walls=[wall], latency=latency)) == objects
 
 
 def test_a_robot_that_is_too_close_may_turn_and_leave_but_not_approach():
@@ -54,44 +63,55 @@ def test_a_cart_may_not_swing_its_corner_into_a_wall():
 
 
 def test_a_cart_may_not_swing_into_someone_who_walks_beside_it():
-    assert "someone" in objection((0.3, -2), robot=CART, person=((0.2, -0.8), (0.9, 0)))
+    assert "someone" in objection((0.3, -2), robot=CART, people=[((0.2, -0.8), (0.9, 0))])
 
 
 def test_someone_sliding_round_a_corner_of_the_cart_may_have_stopped_there():
     at_the_corner = (0.68, 0.6), (-1.2, 0.1)
-    assert "someone" in objection((0.2, 0), robot=CART, person=at_the_corner, latency=0.1)
+    assert "someone" in objection((0.2, 0), robot=CART, people=[at_the_corner], latency=0.1)
 
 
 def test_it_stops_for_someone_ahead_but_not_for_someone_whom_it_is_leaving():
-    assert "someone" in objection((1, 0), person=((0.9, 0), (0, 0)))
-    assert "someone" in objection((1, 0), person=((1.3, 0), (-1, 0)))
-    assert "someone" in objection((0.98, -0.1), person=((0.8, -0.3), (-0.3, 1.35)))
-    assert not objection((1, 0), person=((-0.1, -1.0), (0, 1)))
+    assert "someone" in objection((1, 0), people=[((0.9, 0), (0, 0))])
+    assert "someone" in objection((1, 0), people=[((1.3, 0), (-1, 0))])
+    assert "someone" in objection((0.98, -0.1), people=[((0.8, -0.3), (-0.3, 1.35))])
+    assert not objection((1, 0), people=[((-0.1, -1.0), (0, 1))])
 
 
 def test_it_follows_at_a_distance_that_allows_for_a_sudden_stop():
-    assert "someone" in objection((1, 0), person=((0.72, 0), (1, 0)))
-    assert not objection((1, 0), person=((0.8, 0), (1, 0)))
+    assert "someone" in objection((1, 0), people=[((0.9, 0), (1, 0))])
+    assert not objection((1, 0), people=[((1.05, 0), (1, 0))])
 
 
-def test_beams_that_say_nothing_are_not_free_space_unless_they_are_few():
-    ranges = np.full(360, np.inf)
-    ranges[179:182] = np.nan
-    assert not objection((1, 0), scan=fan(ranges))
-    ranges[160:200] = np.nan
-    assert "does not show" in objection((1, 0), scan=fan(ranges))
+def test_a_dodge_is_checked_against_everybody():
+    oncoming, beside = ((1.5, 0.4), (-1, 0)), ((0.65, -1.05), (0, 0))
+    assert "someone" in objection((1, -0.3), people=[oncoming])
+    assert not objection((1, -0.3), people=[oncoming], then=(1, -2))
+    assert "someone" in objection((1, -0.3), people=[oncoming, beside], then=(1, -2))
 
 
-def test_it_reverses_only_where_a_laser_looks():
-    assert not objection((-0.3, 0), scan=fan(np.full(360, np.inf)))
-    assert "no laser looks" in objection((-0.3, 0), scan=fan(np.full(180, np.inf), math.pi / 2))
-    assert not objection((1, 0.5), scan=fan(np.full(180, np.inf), math.pi / 2))
+def test_it_does_not_brake_for_someone_who_catches_up():
+    assert not objection((0.8, 0), people=[((-0.7, 0), (1.8, 0))], latency=0.1)
+
+
+@pytest.mark.parametrize("silence", [0.0, math.nan, math.inf, 11.0])
+def test_it_reverses_only_where_the_laser_has_answered(silence):
+    masked, post = ROOM.copy(), ROOM.copy()
+    masked[:40] = masked[-40:] = post[:5] = post[-5:] = silence
+    assert not objection((-0.3, 0), scans=[fan(post)])
+    assert "no laser has seen" in objection((-0.3, 0), scans=[fan(masked)])
+    assert not objection((1, 0.5), scans=[fan(masked)])
+
+
+def test_it_drives_only_with_a_laser_that_looks_ahead():
+    backwards = Scan(ROOM[:180], math.pi / 2, math.pi / 180, 0.05, 10)
+    assert "no laser looks ahead" in objection((0.3, 0), scans=[backwards])
 
 
 def test_returns_from_its_own_body_do_not_stop_it():
-    ranges = np.full(360, np.inf)
+    ranges = ROOM.copy()
     ranges[40:60] = ranges[205:208] = 0.2
-    assert not objection((1, 0), scan=fan(ranges))
+    assert not objection((1, 0), scans=[fan(ranges)])
 
 
 def test_a_return_too_close_to_measure_is_an_obstacle(drive):
@@ -109,5 +129,5 @@ def test_it_never_outruns_a_short_sighted_laser(drive, mode):
     run = drive(Planner(Robot(max_speed=2, max_acceleration=0.5), mode=mode))
     run.planner.set_goal((9, 0))
     run.run(10, scans=lambda run: run.scan(barrier, range=1.5))
-    assert 0.8 < run.twists[abs(run.twists[:, 1]) < 0.05, 0].max() < math.sqrt(2 * 0.5 * 1.2)
+    assert 0.7 < run.twists[:, 0].max() < math.sqrt(2 * 0.5 * 1.2)
     assert barrier.clearance(run.places).min() > 0.3

@@ -34,6 +34,7 @@ class ScriptedRobot(Probe):
         self.time, self.pose, self.twist = 1000.0, Pose(0.0, 0.0, 0.0), (0.0, 0.0)
         self.odom_in_map = Pose(2.0, -1.0, 0.5)
         self.posts = []  # (x, y, radius), seen by the lasers alone
+        self.pillars = []  # the same, but far from its way
         self.people = People([])
         self.spoil = {}
         self.track = []
@@ -149,7 +150,7 @@ class ScriptedRobot(Probe):
         laser = complex(*self.pose[:2]) + complex(ahead, left) * np.exp(1j * self.pose.yaw)
         beams = np.exp(1j * (self.pose.yaw + turn + handedness * angles))
         ranges = np.full(len(angles), np.inf)
-        for x, y, radius in self.posts:
+        for x, y, radius in [*self.posts, *self.pillars]:
             centre = (complex(x, y) - laser) / beams
             hit = (abs(centre.imag) < radius) & (centre.real > 0)
             depths = centre.real[hit] - np.sqrt(radius**2 - centre.imag[hit] ** 2)

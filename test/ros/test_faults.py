@@ -48,6 +48,10 @@ def postdate(message):
     message.header.stamp.sec += 60
 
 
+def lead(message):
+    message.header.stamp.sec += 2
+
+
 def blind(scan):
     scan.ranges = array("f", [math.nan] * len(scan.ranges))
 
@@ -79,6 +83,8 @@ FAULTS = {
     "future odometry": ("odom", postdate, "in the future"),
     "future people": ("people", postdate, "in the future"),
     "future tf": ("tf", in_tf(postdate), "tf from"),
+    "tf two seconds ahead": ("tf", in_tf(lead), "synchronise the clocks"),
+    "scan without beams": ("front", put("ranges", array("f")), "no beams"),
 }
 
 
@@ -96,6 +102,9 @@ def started(ros, trigger):
 @pytest.fixture
 def robot(started):
     started.spoil.clear()
+    # A laser can be found blind only where there is something to see.
+    x, y, _ = started.pose
+    started.pillars = [(x + 2 * n, y + side, 0.9) for n in range(-2, 9) for side in (-3.5, 3.5)]
     started.cruise()
     return started
 
@@ -158,6 +167,14 @@ def test_one_bad_message_is_dropped_without_a_stop(robot):
     robot.run(1.0)
     assert min(command.linear.x for command in robot.commands[-20:]) > 0.4
     assert robot.planner.output[logged:].count("dropped a message: twist[1] is inf") == 1
+
+
+def test_localisation_may_date_its_transform_ahead(robot):
+    robot.spoil["localisation"] = in_tf(lead)
+    robot.run(2.0)
+    assert min(command.linear.x for command in robot.commands[-30:]) > 0.4
+    robot.spoil.clear()
+    robot.run(2.0)
 
 
 def test_nobody_seen_needs_no_frame(robot):

@@ -75,10 +75,10 @@ def test_it_avoids_what_only_one_laser_sees(robot, laser):
     """The rear laser looks to the left too, so a mirrored scan would put the post elsewhere."""
     x, y, _ = robot.pose
     robot.spoil[{"front": "rear", "rear": "front"}[laser]] = see_nothing
-    robot.posts = [(x + 3, y + 0.45, 0.3)] if laser == "rear" else [(x + 3, y + 0.1, 0.3)]
+    robot.posts = [(x + 3, y + 0.62, 0.3)] if laser == "rear" else [(x + 3, y + 0.1, 0.3)]
     drive_to(robot, x + 6, y)
     robot.spoil.clear()
-    assert robot.gap_to(*robot.posts[0]) > 0
+    assert robot.gap_to(*robot.posts[0]) > 0.05  # straight on, it would be 0.02 m or less
 
 
 def see_nothing(scan):
@@ -227,6 +227,8 @@ def test_it_keeps_out_of_the_mask_and_off_the_maps_walls(keep):
     for topic, cells, size in [("map", floor, 0.1), ("keepout_filter_mask", mask, 0.2)]:
         grid = outgoing.grid(outgoing.header("map", 0), OccupancyMap(cells, size, (-2, -4, 0)))
         robot.node.create_publisher(OccupancyGrid, topic, LATCHED).publish(grid)
+    # Beyond the map's edge; among mapped walls, a laser without a return counts as covered.
+    robot.pillars = [(x, y, 0.5) for x in range(-4, 13, 2) for y in (-4.6, 4.6)]
     robot.start_planner({"wait_for": "[scan, people, map, keepout]", "give_up_time": 1})
     drive_to(robot, 8, 0)
     x, y = np.array(robot.track)[:, :2].T

@@ -10,7 +10,7 @@ from social_force_nav.sim import recording as recording_module
 from social_force_nav.sim.detector import Detector
 from social_force_nav.sim.episode import Episode, Rules
 from social_force_nav.sim.laser import LEG_RADIUS, Laser, legs_of
-from social_force_nav.sim.loop import PATIENCE, run_episode
+from social_force_nav.sim.loop import run_episode
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.simulation import Simulation
 
@@ -147,7 +147,7 @@ def test_walls_are_touched_by_the_true_outline(robot, contacts):
 
 def test_a_run_ends_when_the_planner_gives_up():
     metrics = run_episode(episode(), Hopeless)
-    assert (metrics.time, metrics.reason) == (PATIENCE + 0.25, "no way")
+    assert (metrics.time, metrics.reason) == (0.25, "no way")
 
 
 def test_the_laser_sees_legs_in_front_of_a_wall():

@@ -1,73 +1,131 @@
-"""The space that lasers have shown to be free."""
+"""The floor that a scan shows to be free. The planner and the leg tracker share this model."""
 
 import math
 from typing import NamedTuple
 
-from social_force_nav.core.geometry import length
-from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, inline, kernel, subroutine
+from social_force_nav.core.geometry import Pose, length, wrap
+from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel, subroutine
 
-NOT_LOOKING = -1.0
+# A beam that came back from beyond a place proves it empty. One that was silent may have met
+# something dark there.
+PROVEN_EMPTY, EMPTY, UNSEEN, FILLED = range(4)
+DEPTH_MARGIN = 0.12  # m
+SIDE_MARGIN = 0.03  # m
+ANGLE_MARGIN = 0.012  # rad
+WIDEST_POST = 0.35  # rad; a narrower blind sector is taken to be as free as both its sides
+
+
+class View(NamedTuple):
+    """A scan, laid in a frame in which the walls stand still."""
+
+    middle: Pose  # the laser, turned to its middle beam
+    increment: float
+    depths: Floats  # how far each beam went unhindered; NaN where the laser is blind
+    reach: float  # the depth of a silent beam
 
 
 class Views(NamedTuple):
-    """The latest scan of each laser."""
+    """Any number of views, a row for each."""
 
-    origins: Floats2D  # x, y
-    first_angles: Floats  # in the world's frame
+    middles: Floats2D
     increments: Floats
-    firsts: Ints  # per laser, and one more: its first beam in `free`
-    free: Floats  # per beam: how far it is free; 0 if it says nothing, or NOT_LOOKING
+    reaches: Floats
+    firsts: Ints  # per view, and one more: its first beam in `depths`
+    depths: Floats
 
 
 @inline
-def _beams_beside(views: Views, laser: int, dx: float, dy: float) -> tuple[float, float]:
-    """The free lengths of the beams on either side of a direction."""
-    first, increment = views.firsts[laser], views.increments[laser]
-    count = views.firsts[laser + 1] - first
-    per_turn = math.tau / abs(increment)
-    place = ((math.atan2(dy, dx) - views.first_angles[laser]) / increment) % per_turn
-    beam = int(place)
-    if beam + 1 < count:
-        return views.free[first + beam], views.free[first + beam + 1]
-    if count > 0 and per_turn - count < 1.5:  # a full circle closes on its first beam
-        return views.free[first + count - 1], views.free[first]
-    return NOT_LOOKING, NOT_LOOKING
+def view_at(views: Views, row: int) -> View:
+    middle = Pose(views.middles[row, 0], views.middles[row, 1], views.middles[row, 2])
+    depths = views.depths[views.firsts[row] : views.firsts[row + 1]]
+    return View(middle, views.increments[row], depths, views.reaches[row])
+
+
+@inline
+def beam_towards(view: View, laser: Pose, x: float, y: float) -> float:
+    """The beam's number, with a fraction, that points from `laser` to (x, y)."""
+    bearing = wrap(math.atan2(y - laser.y, x - laser.x) - laser.yaw)
+    return bearing / view.increment + 0.5 * (len(view.depths) - 1)
+
+
+@inline
+def depth_of(view: View, beam: int) -> float:
+    """NaN beyond the field of view. A full turn closes on its first beam."""
+    count = len(view.depths)
+    if 0 <= beam < count:
+        return view.depths[beam]
+    is_full_turn = (count + 1.5) * abs(view.increment) > math.tau
+    return view.depths[beam % count] if is_full_turn and count else math.nan
+
+
+@subroutine
+def inspect(view: View, laser: Pose, x: float, y: float) -> int:
+    """FILLED if a beam ended at the point, EMPTY if all near it went beyond, or else UNSEEN."""
+    distance, beam = length(x - laser.x, y - laser.y), beam_towards(view, laser, x, y)
+    spread = (ANGLE_MARGIN + SIDE_MARGIN / max(distance, 0.1)) / abs(view.increment)
+    spread = min(spread, len(view.depths))
+    first, last = math.floor(beam - spread), math.ceil(beam + spread)
+    beyond = ended = short = silent = 0
+    for index in range(first, last + 1):
+        depth = depth_of(view, index)
+        beyond += depth > distance + DEPTH_MARGIN
+        ended += abs(depth - distance) <= DEPTH_MARGIN
+        silent += depth >= view.reach
+        short += depth < distance - DEPTH_MARGIN
+    if ended:
+        return FILLED
+    if short or 2 * beyond <= last - first + 1:
+        return UNSEEN
+    return EMPTY if silent else PROVEN_EMPTY
+
+
+@subroutine
+def free_length(view: View, x: float, y: float) -> float:
+    """How far the floor is free towards the point; NaN if the laser does not look there."""
+    before = math.floor(beam_towards(view, view.middle, x, y))
+    after, widest = before + 1, min(WIDEST_POST / abs(view.increment), len(view.depths))
+    if not math.isnan(depth_of(view, before) + depth_of(view, after)):
+        return max(depth_of(view, before), depth_of(view, after))
+    while math.isnan(depth_of(view, before)) and after - before <= widest:
+        before -= 1
+    while math.isnan(depth_of(view, after)) and after - before <= widest:
+        after += 1
+    one, other = depth_of(view, before), depth_of(view, after)
+    return math.nan if math.isnan(one + other) else min(one, other)
 
 
 @subroutine
 def look_at(views: Views, x: float, y: float) -> tuple[bool, bool]:
-    """Whether any laser looks towards the point, and whether one sees it free."""
-    looked_at = False
-    for laser in range(len(views.increments)):
-        dx, dy = x - views.origins[laser, 0], y - views.origins[laser, 1]
-        one, other = _beams_beside(views, laser, dx, dy)
-        if max(one, other) >= length(dx, dy):
+    """Whether any of the views looks towards the point, and whether one shows it free."""
+    is_watched = False
+    for row in range(len(views.increments)):
+        view = view_at(views, row)
+        free = free_length(view, x, y)
+        if free >= length(x - view.middle.x, y - view.middle.y):
             return True, True
-        looked_at |= max(one, other) != NOT_LOOKING
-    return looked_at, False
+        is_watched |= not math.isnan(free)
+    return is_watched, False
 
 
 @kernel
-def find_seen_through(views: Views, points: Floats2D, depth: float, gone: Flags) -> None:
-    """Mark the points that the beams on both sides pass by more than `depth`."""
-    for index in range(len(points)):
-        for laser in range(len(views.increments)):
-            dx = points[index, 0] - views.origins[laser, 0]
-            dy = points[index, 1] - views.origins[laser, 1]
-            one, other = _beams_beside(views, laser, dx, dy)
-            gone[index] |= min(one, other) > length(dx, dy) + depth
+def inspect_points(view: View, points: Floats2D, findings: Ints) -> None:
+    for point in range(len(points)):
+        findings[point] = inspect(view, view.middle, points[point, 0], points[point, 1])
 
 
 @kernel
-def bridge_gaps(free: Floats, widest: int) -> None:
-    """Give each run of at most `widest` silent beams the shorter length of its two neighbours."""
-    last = -1
-    for beam in range(len(free)):
-        if free[beam] > 0.0:
-            if beam - last - 1 <= widest:
-                for silent in range(last + 1, beam):
-                    free[silent] = min(free[beam], free[last]) if last >= 0 else free[beam]
-            last = beam
-    if last >= 0 and len(free) - last - 1 <= widest:
-        for silent in range(last + 1, len(free)):
-            free[silent] = free[last]
+def count_misfits(view: View, points: Floats2D, tolerance: float) -> int:
+    """How many of the points lie off the surfaces that the view has in their direction."""
+    misfits = 0
+    for point in range(len(points)):
+        x, y = points[point, 0], points[point, 1]
+        beam = beam_towards(view, view.middle, x, y)
+        one, other = depth_of(view, math.floor(beam)), depth_of(view, math.floor(beam) + 1)
+        distance = length(x - view.middle.x, y - view.middle.y)
+        if one < view.reach and other < view.reach:
+            # Along a straight wall it is the inverse of the depth that changes evenly.
+            depth = 1.0 / (1.0 / one + (beam % 1.0) * (1.0 / other - 1.0 / one))
+            misfits += abs(depth - distance) > tolerance
+        elif one >= view.reach and other >= view.reach:
+            misfits += distance < 0.9 * view.reach
+    return misfits

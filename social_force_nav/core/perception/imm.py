@@ -6,11 +6,15 @@ Both axes share one covariance, since neither the noise nor a walker prefers a d
 import math
 from typing import NamedTuple
 
+from social_force_nav.core.geometry import length
 from social_force_nav.core.jit import Floats, Floats2D, Floats3D, Ints, inline, kernel, subroutine
 
 NOBODY = -1
 FREE_SPEED_VARIANCE = 0.8  # (m/s)² on each axis, of someone seen for the first time
 TOLD_SPEED_VARIANCE = 0.05  # (m/s)², of a velocity that came with the position
+PACE_TIME = 0.6  # s over which a velocity is averaged
+MOST_SCATTER = 0.06  # (m/s)²; a greater change is a decision, after which the new velocity holds
+STANDING_SPEED = 0.15  # m/s
 
 
 class MotionModels(NamedTuple):
@@ -144,7 +148,7 @@ def absorb(
 ) -> None:
     """Correct each sighting's track, or start it if `ahead` has no such row.
 
-    `states` gets the best guess at x, y, vx, vy: the sighting itself if it has a velocity.
+    `states` gets the best guess, as a Belief: the sighting itself if it has a velocity.
     """
     for index, track in enumerate(tracks):
         if track == NOBODY:
@@ -163,6 +167,41 @@ def absorb(
             total += belief.weight
         for gait in range(len(gaits.shares)):
             beliefs[track, gait, 0] /= total
-        if not told:
-            _, x, y, vx, vy, _, _, _ = _merge(beliefs[track], 1.0, 0, 0.0)
-        states[track, 0], states[track, 1], states[track, 2], states[track, 3] = x, y, vx, vy
+        best = (
+            Belief(1.0, x, y, vx, vy, 0.0, 0.0, 0.0)
+            if told
+            else _merge(beliefs[track], 1.0, 0, 0.0)
+        )
+        _store(states, track, best)
+
+
+class Pace(NamedTuple):
+    """How each track has been moving."""
+
+    usual: Floats2D  # its mean velocity of late
+    scatter: Floats  # the variance of its velocity about that, on each axis
+    standing_for: Floats
+
+
+@kernel
+def follow_pace(tracks: Ints, states: Floats2D, elapsed: Floats, pace: Pace) -> None:
+    """After `absorb`. A track that `elapsed` has no row for is new."""
+    for track in tracks:
+        if track == NOBODY:
+            continue
+        state, duration = belief_at(states, track), 0.0
+        if track < len(elapsed):
+            duration = max(elapsed[track], 0.0)
+        else:
+            pace.usual[track, 0], pace.usual[track, 1] = state.vx, state.vy
+        share = duration / (duration + PACE_TIME)
+        dx, dy = state.vx - pace.usual[track, 0], state.vy - pace.usual[track, 1]
+        pace.usual[track, 0] += share * dx
+        pace.usual[track, 1] += share * dy
+        surprise = min(0.5 * (dx * dx + dy * dy), MOST_SCATTER)
+        pace.scatter[track] += share * (surprise - pace.scatter[track])
+        stands = (
+            max(length(state.vx, state.vy) / 3, length(pace.usual[track, 0], pace.usual[track, 1]))
+            < STANDING_SPEED
+        )
+        pace.standing_for[track] = pace.standing_for[track] + duration if stands else 0.0

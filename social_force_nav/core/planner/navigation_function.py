@@ -3,9 +3,12 @@
 import math
 from typing import NamedTuple
 
-from social_force_nav.core.geometry import TINY, length
+from social_force_nav.core.geometry import TINY, length, rotate
 from social_force_nav.core.grid import Grid, locate
 from social_force_nav.core.jit import Floats2D, Singles2D, inline, kernel, subroutine
+
+CHORD = 0.6  # m
+LINE_LEAD = 0.6  # m ahead on a line, that the robot steers for
 
 
 class NavigationFunction(NamedTuple):
@@ -15,6 +18,9 @@ class NavigationFunction(NamedTuple):
     direct: bool  # nothing is in the way, and `costs` is not used
     costs: Grid
     search: int  # how many nodes from the route's edge a robot may be and still find it
+    run_on: float  # m that the robot need not stop within, beyond the point
+    yaw: float  # with which to come up to the point, along a line if `direct`; or NaN
+    off_path: Grid  # from 0 on a path that was given, to 1 well beside it
 
 
 class Descent(NamedTuple):
@@ -41,14 +47,16 @@ def _downhill(costs: Singles2D, row: int, column: int) -> tuple[float, float]:
 
 
 @subroutine
-def _way_back(guide: NavigationFunction, x: float, y: float) -> Descent:
+def _way_back(navigation: NavigationFunction, x: float, y: float) -> Descent:
     """To the nearest node that has a route."""
-    field = guide.costs
+    field = navigation.costs
     rows, columns = field.values.shape
     row, column, _, _ = locate(field, x, y)
-    way, nearest = Descent(math.inf, 0.0, 0.0), (guide.search + 0.5) * field.step
-    for r in range(max(row - guide.search, 0), min(row + guide.search + 2, rows)):
-        for c in range(max(column - guide.search, 0), min(column + guide.search + 2, columns)):
+    way, nearest = Descent(math.inf, 0.0, 0.0), (navigation.search + 0.5) * field.step
+    for r in range(max(row - navigation.search, 0), min(row + navigation.search + 2, rows)):
+        for c in range(
+            max(column - navigation.search, 0), min(column + navigation.search + 2, columns)
+        ):
             if field.values[r, c] < math.inf:
                 dx, dy = field.x + c * field.step - x, field.y + r * field.step - y
                 distance = length(dx, dy) + TINY
@@ -59,13 +67,20 @@ def _way_back(guide: NavigationFunction, x: float, y: float) -> Descent:
 
 
 @subroutine
-def way_from(guide: NavigationFunction, x: float, y: float) -> Descent:
-    distance = length(guide.x - x, guide.y - y) + TINY
-    if guide.direct or distance < guide.search * guide.costs.step:
-        return Descent(distance, (guide.x - x) / distance, (guide.y - y) / distance)
+def way_from(navigation: NavigationFunction, x: float, y: float) -> Descent:
+    distance = length(navigation.x - x, navigation.y - y) + TINY
+    if navigation.direct and not math.isnan(navigation.yaw):
+        cos, sin = math.cos(navigation.yaw), math.sin(navigation.yaw)
+        along, across = rotate(navigation.x - x, navigation.y - y, cos, -sin)
+        if along > 0.0:
+            scale = 1.0 / length(LINE_LEAD, across)
+            way_x, way_y = rotate(LINE_LEAD * scale, across * scale, cos, sin)
+            return Descent(distance, way_x, way_y)
+    if navigation.direct or distance < navigation.search * navigation.costs.step:
+        return Descent(distance, (navigation.x - x) / distance, (navigation.y - y) / distance)
 
-    costs = guide.costs.values
-    row, column, up, right = locate(guide.costs, x, y)
+    costs = navigation.costs.values
+    row, column, up, right = locate(navigation.costs, x, y)
     total = cost = flow_x = flow_y = 0.0
     for r in range(2):
         for c in range(2):
@@ -77,25 +92,36 @@ def way_from(guide: NavigationFunction, x: float, y: float) -> Descent:
                 flow_x += weight * dx
                 flow_y += weight * dy
     if total == 0.0:
-        return _way_back(guide, x, y)
+        return _way_back(navigation, x, y)
     flow = length(flow_x, flow_y)
     if flow < TINY:  # on a ridge between two routes of equal cost
         return Descent(cost / total, 0.8, 0.6)
     return Descent(cost / total, flow_x / flow, flow_y / flow)
 
 
+@inline
+def chord_from(navigation: NavigationFunction, x: float, y: float, otherwise: Descent) -> Descent:
+    """The mean direction over a short way down. In an aisle, the slope itself is far too steep."""
+    first = way_from(navigation, x, y)
+    second = way_from(navigation, x + 0.5 * CHORD * first.x, y + 0.5 * CHORD * first.y)
+    size = length(first.x + second.x, first.y + second.y)
+    if first.cost + second.cost == math.inf or size < 0.1:
+        return otherwise
+    return Descent(first.cost, (first.x + second.x) / size, (first.y + second.y) / size)
+
+
 @kernel
 def trace_route(
-    guide: NavigationFunction, x: float, y: float, stride: float, route: Floats2D
+    navigation: NavigationFunction, x: float, y: float, stride: float, route: Floats2D
 ) -> tuple[int, float]:
     """Fill `route` with points down to the goal; returns their number and the cost from (x, y)."""
-    cost, count = way_from(guide, x, y).cost, 0
+    cost, count = way_from(navigation, x, y).cost, 0
     while count < len(route) - 1:
         route[count, 0], route[count, 1] = x, y
         count += 1
-        way = way_from(guide, x, y)
+        way = way_from(navigation, x, y)
         if not stride < way.cost < math.inf:
             break
         x, y = x + stride * way.x, y + stride * way.y
-    route[count, 0], route[count, 1] = guide.x, guide.y
+    route[count, 0], route[count, 1] = navigation.x, navigation.y
     return count + 1, cost

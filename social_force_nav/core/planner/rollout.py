@@ -1,137 +1,170 @@
-"""Roll the control law forward under one intention, and price the outcome in seconds."""
+"""Roll the control law forward under one manoeuvre, and cost the outcome in seconds."""
 
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from social_force_nav.core.geometry import length, rotate
+from social_force_nav.core.geometry import clamp, length, rotate
+from social_force_nav.core.grid import sample
 from social_force_nav.core.jit import Floats, Floats2D, inline, subroutine
-from social_force_nav.core.planner.control_law import (
-    Leg,
-    Scene,
-    State,
-    squeezing_speed,
-    stance,
-    wanted_twist,
-)
-from social_force_nav.core.planner.costs import Manners, encounter_cost, least_gap
+from social_force_nav.core.planner.control_law import Phase, Scene, State, stance, wanted_twist
+from social_force_nav.core.planner.costs import Etiquette, attention, encounter_costs
 from social_force_nav.core.planner.navigation_function import way_from
-from social_force_nav.core.planner.steering import obstacle_gap
-from social_force_nav.core.unicycle import Limits, Twist, reachable
+from social_force_nav.core.planner.steering import Motion, obstacle_gap, respond
+from social_force_nav.core.planner.weights import Weights
+from social_force_nav.core.unicycle import AT_REST, Limits
 
-# On its way to the goal the robot leans into repulsion this much, so as not to lose speed to it.
-CRUISE = 1.1
-WALL_COMFORT = 0.25  # m
-# A second lost at once costs this much more, for each second sooner, than one lost at the horizon.
-# Without it, "wait and then go" would tie with "go and then wait" for ever.
-URGENCY = 0.16
+CRUISE = 1.1  # times the top speed: asking for more keeps the speed up under repulsion
+SLIGHT_TURN = 0.3  # rad/s; a radian costs a share even at the least rate, which stops fidgeting
+WALL_COMFORT = 0.3  # m
 GRAZE = 0.025  # m/s; long steps steer roughly, so a slight touch far ahead is not believed
-CAUTION_FADE = 0.3  # m/s²
+FIELD_ACCURACY = (
+    0.012  # m; a robot that starts too near to a wall may seem to come this much nearer
+)
+RESTART = 1.2  # s that a stop at a wall loses, beyond getting going again
+MISS = 8.0  # s for each metre by which the robot would pass its goal
+OFF_ROUTE = 10.0  # s for each second spent where no route leads on from
+
+RESTING = Motion(AT_REST, 0.0)
+OVER = Phase(0.0, math.nan, 0.0, 0.0)
 
 
-class Intention(NamedTuple):
-    """Two legs, either of which may be over already, and then on to the goal."""
+class Manoeuvre(NamedTuple):
+    """Two phases, either of which may be over already, and then on along the route."""
 
-    first: Leg
-    second: Leg
-
-
-class Prices(NamedTuple):
-    """In seconds of delay for each second, but for `crash`, which is paid once."""
-
-    crash: float
-    wall_closeness: float
-    turning: float  # at 1 rad/s
-    effort: float  # at the limit of acceleration, forward or turning
-    detour: float  # at 1 m/s across the route; it makes waiting cheaper than roaming
-    lost: float  # off every route
+    first: Phase
+    second: Phase
+    gain: float  # 1 is gentle; more makes every response quicker
 
 
 class Situation(NamedTuple):
     scene: Scene
-    twist: Twist
-    caution: float  # the speed limit for the next moments, as at a blind corner
-    bearing: float  # of the route, over the next few metres
-    wall_margin: float  # m; nearer than this counts as a crash
-    period: float
-    times: Floats
-    manners: Manners
-    prices: Prices
+    motion: Motion
+    times: Floats  # the first step is one period long
+    evasion_time: float  # s that the base needs to get out of somebody's way
+    most_offset: float  # rad from the route's direction, that a manoeuvre may aim
+    etiquette: Etiquette
+    weights: Weights
 
 
 class Trace(NamedTuple):
     """What a rollout leaves for the caller."""
 
-    points: Floats2D  # one for each of `times`; NaN after its end
+    points: Floats2D  # one for each step
+    plan: Floats2D  # for each step: the time at its end, and the twist then
     forces: Floats2D  # goal, social and wall terms at the start
-    gaps: Floats  # to the nearest person, in as many of the first steps as it has room for
 
 
 @inline
-def _leg_at(intention: Intention, time: float, speed: float) -> Leg:
-    if time < intention.first.until:
-        return intention.first
-    if time < intention.second.until:
-        return intention.second
-    return Leg(math.nan, speed, math.inf, math.nan)
+def _phase_at(manoeuvre: Manoeuvre, time: float, limits: Limits) -> Phase:
+    if time < manoeuvre.first.until:
+        return manoeuvre.first
+    if time < manoeuvre.second.until:
+        return manoeuvre.second
+    return Phase(0.0, math.nan, CRUISE * limits.speed, math.inf)
 
 
 @inline
-def _blend(before: Twist, after: Twist, share: float) -> Twist:
-    return Twist(
-        before.linear + share * (after.linear - before.linear),
-        before.angular + share * (after.angular - before.angular),
+def _smoothness(before: Motion, after: Motion, duration: float, weights: Weights) -> float:
+    turn_rate = abs(after.twist.angular)
+    jerk = (after.acceleration - before.acceleration) / duration
+    turn_acceleration = (after.twist.angular - before.twist.angular) / duration
+    return (
+        weights.turning * turn_rate * min(SLIGHT_TURN + turn_rate, 1.0)
+        + weights.turn_acceleration * turn_acceleration**2
+        + weights.acceleration * after.acceleration**2
+        + weights.jerk * jerk**2
     )
 
 
 @inline
-def _advance(
-    now: Situation, state: State, twist: Twist, step: int, duration: float, gaps: Floats
-) -> tuple[State, float, float]:
-    """The state after reaching `twist`, the least gap to a wall on the way, and the cost."""
-    scene, prices, limits, before = now.scene, now.prices, now.scene.limits, state.twist
+def _lateness_weight(now: Situation, time: float) -> float:
+    """Without it, "wait and then go" would tie with "go and then wait" for ever."""
+    return 1.0 + now.weights.urgency * (1.0 - time / now.times[-1])
+
+
+@inline
+def _advance(now: Situation, state: State, motion: Motion, step: int) -> tuple[State, float, float]:
+    """The state after this step, the least gap to a wall on the way, and the step's cost."""
+    scene, weights, (time, end) = now.scene, now.weights, (now.times[step], now.times[step + 1])
+    duration, before = end - time, state.motion.twist
     # The mean over the control periods that this step stands for.
-    speed, turn_rate = _blend(before, twist, 0.5 + 0.5 * now.period / duration)
-    half_cos, half_sin = math.cos(0.5 * turn_rate * duration), math.sin(0.5 * turn_rate * duration)
+    share = 0.5 + 0.5 * now.times[1] / duration
+    turn_share = min(share + duration * duration, 1.0)  # in a long step, the lag is soon over
+    speed = before.linear + share * (motion.twist.linear - before.linear)
+    half_turn = (
+        0.5 * duration * (before.angular + turn_share * (motion.twist.angular - before.angular))
+    )
+    half_cos, half_sin = math.cos(half_turn), math.sin(half_turn)
     cos, sin = rotate(state.cos, state.sin, half_cos, half_sin)
     dx, dy = speed * duration * cos, speed * duration * sin
     x, y = state.x + dx, state.y + dy
     end_cos, end_sin = rotate(cos, sin, half_cos, half_sin)
     least = gap = obstacle_gap(scene.obstacles, x, y, end_cos, end_sin)
-    if state.gap < abs(speed) * duration + now.wall_margin:
+    if state.gap < abs(speed) * duration + scene.wall_margin:
         least = min(gap, obstacle_gap(scene.obstacles, x - 0.5 * dx, y - 0.5 * dy, cos, sin))
-    way = way_from(scene.guide, x, y)
+    way = way_from(scene.navigation, x, y)
+    is_lost = way.cost == math.inf
+    way = state.way if is_lost else way
 
+    progress = 0.5 * speed * (cos * (state.way.x + way.x) + sin * (state.way.y + way.y))
+    lateness = (1.0 - progress / scene.limits.speed) * _lateness_weight(now, time)
     robot = stance(scene, state, cos, sin, speed * cos, speed * sin)
-    if step < len(gaps):
-        gaps[step] = least_gap(scene.people, step, duration, scene.hull, robot)
-    bearing = np.float32(math.cos(now.bearing)), np.float32(math.sin(now.bearing))
-    # Trouble at the horizon must cost nothing, or it would pay to dawdle and keep it there.
-    imminence = 1.0 - now.times[step + 1] / now.times[-1]
-    closeness = max(1.0 - gap / WALL_COMFORT, 0.0)
-    surge = (twist.linear - before.linear) / (limits.acceleration * duration)
-    swing = (twist.angular - before.angular) / (limits.turn_acceleration * duration)
-    rate = (
-        encounter_cost(scene.people, step, duration, scene.hull, robot, bearing, now.manners)
-        + imminence * prices.wall_closeness * closeness * closeness * (0.3 + speed * speed)
-        + prices.turning * turn_rate * turn_rate
-        + prices.effort * (surge * surge + swing * swing)
-        + prices.detour * (abs(speed) - speed * (cos * state.way.x + sin * state.way.y))
+    risk, in_the_way, comfort = encounter_costs(
+        scene.people, step, (time, end), scene.footprint, robot, now.etiquette, weights
     )
-    if way.cost == math.inf:
-        way, rate = state.way, rate + imminence * prices.lost
-    return State(x, y, end_cos, end_sin, twist, gap, way), least, rate * duration
+    imminence = 1.0 / (1.0 + (time / now.evasion_time) ** 4)
+    nearness = 1.0 - time / now.times[-1]
+    closeness = max(1.0 - gap / WALL_COMFORT, 0.0)
+    # What lies farther ahead counts less and less, and only so much, or it would pay to dawdle.
+    distant = weights.far_share * risk + weights.far_intrusion * in_the_way + comfort
+    calm = attention(now.etiquette, weights)
+    distant /= 1.0 + calm * distant / weights.far_most
+    rate = (
+        lateness
+        + weights.retreat * max(-progress, 0.0)
+        + nearness * weights.off_path * sample(scene.navigation.off_path, x, y)[0] ** 2
+        + imminence * (risk + in_the_way + comfort)
+        + (1.0 - imminence) * nearness * distant
+        + nearness * weights.wall_closeness * closeness**2 * (0.1 + speed * speed)
+        + nearness * is_lost * OFF_ROUTE
+        + nearness * calm * _smoothness(state.motion, motion, duration, weights)
+    )
+    return State(x, y, end_cos, end_sin, motion, gap, way), least, rate * duration
 
 
 @inline
-def _time_to_get_going(state: State, limits: Limits) -> float:
-    """What is lost in turning to face the route and getting up to speed."""
-    facing = state.way.x * state.cos + state.way.y * state.sin
-    shortfall = limits.speed - state.twist.linear * max(facing, 0.0)
-    return (1.0 - facing) / limits.turn_rate + shortfall * shortfall / (
-        2.0 * limits.acceleration * limits.speed
-    )
+def _cost_to_face(now: Situation, state: State) -> float:
+    turn = math.acos(clamp(state.way.x * state.cos + state.way.y * state.sin, -1.0, 1.0))
+    calm = attention(now.etiquette, now.weights)
+    return turn * (1.0 / now.scene.limits.turn_rate + calm * now.weights.turning)
+
+
+@inline
+def _cost_to_get_going(now: Situation, state: State) -> float:
+    """Of facing the route and getting up to speed. Putting that off must save nothing."""
+    limits, way, calm = now.scene.limits, state.way, attention(now.etiquette, now.weights)
+    facing = max(way.x * state.cos + way.y * state.sin, 0.0)
+    shortfall = limits.speed - state.motion.twist.linear * facing
+    per_speed = max(0.5 / limits.acceleration, 1.0 / limits.speed) + calm * now.weights.acceleration
+    return _cost_to_face(now, state) + shortfall * per_speed
+
+
+@inline
+def _arrival_cost(now: Situation, state: State, distance: float, time: float) -> float:
+    """Of braking over the last stretch, which is shorter than a step, and of aiming beside it."""
+    goal, top_speed, speed = now.scene.navigation, now.scene.limits.speed, state.motion.twist.linear
+    calm = attention(now.etiquette, now.weights)
+    # A short cut across a path's bend must not save the turn.
+    facing = math.cos(goal.yaw) * state.cos + math.sin(goal.yaw) * state.sin
+    turn = math.acos(clamp(facing, -1.0, 1.0))
+    cost = 0.0 if math.isnan(goal.yaw) else turn * (1.0 + calm * now.weights.turning)
+    if goal.run_on > 0.0:
+        return cost
+    duration = 2.0 * distance / (abs(speed) + 0.2 * top_speed)
+    cost += max(duration - distance / top_speed, 0.0) * _lateness_weight(now, time)
+    cost += calm * now.weights.acceleration * speed * speed / (duration + 0.5)
+    miss = abs((goal.x - state.x) * state.sin - (goal.y - state.y) * state.cos)
+    return cost + MISS * max(miss - 0.5 * goal.tolerance, 0.0)
 
 
 @inline
@@ -140,46 +173,41 @@ def first_state(now: Situation) -> State:
     x, y, yaw = scene.origin
     cos, sin = math.cos(yaw), math.sin(yaw)
     gap = obstacle_gap(scene.obstacles, x, y, cos, sin)
-    return State(x, y, cos, sin, now.twist, gap, way_from(scene.guide, x, y))
+    return State(x, y, cos, sin, now.motion, gap, way_from(scene.navigation, x, y))
 
 
 @subroutine
 def roll_out(
-    now: Situation, state: State, intention: Intention, bound: float, trace: Trace
-) -> tuple[float, Twist]:
-    """The intention's cost and first command. Gives up, with inf, once it cannot beat `bound`."""
-    limits, guide, horizon = now.scene.limits, now.scene.guide, now.times[-1]
-    # A robot that starts too close to a wall may stay as close, so that it can leave.
-    margin = min(now.wall_margin, state.gap - 0.004)
-    half_width = now.scene.hull.half_width + now.scene.hull.rounding
-    # The same for all intentions, or the robot would weave to escape it.
-    caution = min(now.caution, squeezing_speed(now.scene, state))
-    cost, command, to_go = 0.0, state.twist, state.way.cost
-    least_total, least_time = 0.0, to_go / limits.speed
+    now: Situation, state: State, manoeuvre: Manoeuvre, bound: float, trace: Trace
+) -> tuple[float, int]:
+    """The manoeuvre's cost, and its number of steps. Gives up once it cannot beat `bound`."""
+    scene, limits, goal = now.scene, now.scene.limits, now.scene.navigation
+    margin, cost = min(scene.wall_margin, state.gap - FIELD_ACCURACY), 0.0
     for step in range(len(now.times) - 1):
         time, end = now.times[step], now.times[step + 1]
-        leg = _leg_at(intention, time + 0.5 * now.period, CRUISE * limits.speed)
-        wanted = wanted_twist(now.scene, state, leg, step, end - time, trace.forces)
-        wanted = Twist(min(wanted.linear, caution + CAUTION_FADE * time), wanted.angular)
-        twist = reachable(state.twist, wanted, limits, end - time)
-        if step == 0:
-            command = _blend(state.twist, twist, now.period / end)
+        phase, gain = _phase_at(manoeuvre, 0.5 * (time + end), limits), manoeuvre.gain
+        wanted = wanted_twist(scene, state, phase, gain, step, end - time, trace.forces)
+        motion = respond(state.motion, wanted, limits, gain, end - time)
         before = state
-        state, gap, price = _advance(now, state, twist, step, end - time, trace.gaps)
-        trace.points[step + 1, 0], trace.points[step + 1, 1] = state.x, state.y
+        state, gap, price = _advance(now, state, motion, step)
+        cost += price
+        trace.points[step, 0], trace.points[step, 1] = state.x, state.y
+        trace.plan[step, 0] = end
+        trace.plan[step, 1], trace.plan[step, 2] = motion.twist
 
-        # Passing a dear cell gains no more than the metres driven, or the bound would not hold.
-        to_go -= (state.x - before.x) * before.way.x + (state.y - before.y) * before.way.y
-        arrival = end + max(to_go, state.way.cost) / limits.speed
-        cost += price + URGENCY * (end - time) * (arrival - least_time)
-        least_total = cost + arrival
-        if gap < margin - min(GRAZE * time, 0.3 * half_width):
-            remote = 0.01 * (1.0 - end / horizon)
-            crash = now.prices.crash * (math.exp(-2.0 * time) + remote)
-            return least_total + horizon - end + crash, command
-        stride = abs(twist.linear) * (end - time)
-        if length(guide.x - state.x, guide.y - state.y) < guide.tolerance + 0.5 * stride:
-            return least_total, command
-        if least_total > bound:
-            return math.inf, command
-    return least_total + _time_to_get_going(state, limits), command
+        speed = abs(motion.twist.linear)
+        if gap < margin - min(GRAZE * time, 0.3 * scene.footprint.left):
+            # By then it will have replanned, so it only loses the time to stop and face the route.
+            state = State(
+                before.x, before.y, before.cos, before.sin, RESTING, before.gap, before.way
+            )
+            cost += RESTART + now.weights.crash * (0.2 + speed) * math.exp(-time)
+            cost += _cost_to_face(now, state)
+            state = State(state.x, state.y, state.way.x, state.way.y, RESTING, state.gap, state.way)
+            manoeuvre, speed = Manoeuvre(OVER, OVER, gain), 0.0
+        distance = length(goal.x - state.x, goal.y - state.y)
+        if distance < goal.tolerance + speed * (end - time):
+            return cost + _arrival_cost(now, state, distance, end), step + 1
+        if cost > bound:
+            return cost, step + 1
+    return cost + _cost_to_get_going(now, state), len(now.times) - 1

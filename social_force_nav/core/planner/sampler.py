@@ -1,117 +1,160 @@
-"""Find the cheapest intention: try fresh ones at random, then vary the best."""
+"""Find the cheapest manoeuvre: try fresh ones at random, then vary the best."""
 
 import math
 from typing import NamedTuple
 
-from social_force_nav.core.geometry import clamp
+from social_force_nav.core.geometry import clamp, wrap
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel
-from social_force_nav.core.planner.control_law import Leg
-from social_force_nav.core.planner.rollout import Intention, Situation, Trace, first_state, roll_out
-from social_force_nav.core.unicycle import Limits, Twist
+from social_force_nav.core.planner.control_law import Phase, State, edge_speed_limit
+from social_force_nav.core.planner.costs import attention
+from social_force_nav.core.planner.rollout import (
+    CRUISE,
+    OVER,
+    Manoeuvre,
+    Situation,
+    Trace,
+    first_state,
+    roll_out,
+)
+from social_force_nav.core.planner.stop_check import CLEAR, OBSTACLE, PERSON, StopCheck, verdict_on
+from social_force_nav.core.unicycle import Limits
 
-DRAWS_PER_INTENTION = 8
-FASTEST = 1.3  # times the top speed: asking for more keeps the speed up through turns
+DRAWS_PER_MANOEUVRE = 10
+FASTEST = 2.2  # times the top speed: asking for more keeps the speed up through turns
+MOST_GAIN = 4.0
+CREEP_SPEED = 0.15  # of the top speed
+CREEP_STOP = 0.8  # s in which a robot that creeps can stop
+SLIGHT_REFUSAL = 0.2  # s
 VARIED_SHARE = 0.45
-# Head starts (s) that keep the motion steady: for following the route, and for the last choice.
-ROUTE_BONUS, LOYALTY_BONUS = 0.1, 0.12
-OVER = Leg(math.nan, 0.0, 0.0, math.nan)
+STAND = Phase(0.0, math.nan, 0.0, math.inf)
+# Tried in every cycle, after the last choice: to follow the route, and to stand.
+STANDARD = (
+    Manoeuvre(OVER, OVER, 1.0),
+    Manoeuvre(OVER, OVER, 2.0),
+    Manoeuvre(STAND, OVER, 1.0),
+    Manoeuvre(STAND, OVER, MOST_GAIN),
+)
 
 
 class Choice(NamedTuple):
-    intention: Intention
-    command: Twist
-    gap: float  # the least to anybody, in the steps that the trace has gaps for
-    gap_if_halted: float
+    manoeuvre: Manoeuvre
+    steps: int  # that the trace holds
+    edge_speed: float  # the limit that blind corners set now
 
 
 @inline
-def _fresh_leg(draws: Floats, start: float, route: float, yaw: float, limits: Limits) -> Leg:
-    """Mostly at full speed and roughly along the route or straight on; sometimes anything."""
+def _fresh_phase(draws: Floats, start: float, yaw: float, limits: Limits) -> Phase:
+    """Mostly at full speed and roughly along the route; sometimes anything."""
     kind, turn, pace = draws[0], 2.0 * draws[1] - 1.0, draws[2]
-    heading = (route if kind < 0.65 else yaw) + math.pi * turn * (0.3 + 0.7 * turn**4)
-    speed = (
-        -limits.reverse_speed
-        if pace < 0.07
-        else limits.speed * clamp(2.2 * pace - 0.3, 0.0, FASTEST)
-    )
-    until = start + 0.3 + 3.5 * draws[3] ** 1.5
-    return Leg(math.nan if kind < 0.12 else heading, speed, until, math.nan)
+    offset = turn * (0.25 + 0.9 * abs(turn) + 2.0 * turn**8) * (kind > 0.2)
+    bearing = yaw if kind > 0.75 else math.nan
+    speed = limits.speed * (FASTEST if pace > 0.88 else clamp(2.2 * pace - 0.3, 0.0, 1.2))
+    until = start + 0.3 + 5.0 * draws[3] ** 2
+    if pace < 0.1 and limits.reverse_speed > 0.0:
+        backwards = math.pi * (kind > 0.75)
+        return Phase(0.3 * offset + backwards, bearing, -limits.reverse_speed, 2.0 * until)
+    return Phase(offset, bearing, speed, until)
 
 
 @inline
-def _arc(draws: Floats, yaw: float, limits: Limits) -> Leg:
-    turn_rate = limits.turn_rate * clamp(2.6 * draws[1] - 1.3, -1.0, 1.0)
-    return Leg(yaw, limits.speed * min(0.2 + 2.0 * draws[2], 1.0), 0.2 + draws[3], turn_rate)
-
-
-@inline
-def _varied_leg(leg: Leg, draws: Floats, route: float, limits: Limits) -> Leg:
-    size = draws[0] ** 2
-    if leg.until <= 0.0:
-        leg = Leg(route, limits.speed, 1.0, math.nan)
-    speed = leg.speed + size * limits.speed * (draws[2] - 0.5)
-    return Leg(
-        leg.heading + size * 1.2 * (draws[1] - 0.5),
-        clamp(speed, -limits.reverse_speed, FASTEST * limits.speed),
-        min(leg.until, 5.0) + size * 2.0 * (draws[3] - 0.5),
-        leg.turn_rate + size * limits.turn_rate * (draws[1] - 0.5),
+def _varied_phase(phase: Phase, draws: Floats, turn: float, pace: float, limits: Limits) -> Phase:
+    """`turn` and `pace` are from 0 to 1: how much the direction changes, and how much the rest."""
+    if phase.until <= 0.0:
+        phase = Phase(0.0, math.nan, limits.speed, 2.0)
+    speed = phase.speed + pace * limits.speed * (draws[2] - 0.5)
+    is_reverse = phase.speed < 0.0
+    least, most = (-limits.reverse_speed, 0.0) if is_reverse else (0.0, FASTEST * limits.speed)
+    return Phase(
+        wrap(phase.offset + turn * 1.2 * (draws[1] - 0.5)),
+        phase.bearing,
+        clamp(speed, least, most),
+        min(phase.until, 10.0) + (pace + turn) * 2.0 * (draws[3] - 0.5),
     )
 
 
 @inline
 def _candidate(
-    now: Situation, best: Intention, draws: Floats2D, index: int, route: float
-) -> Intention:
-    one, other = draws[index, :4], draws[index, 4:]
+    now: Situation, best: Manoeuvre, draws: Floats2D, index: int
+) -> tuple[Manoeuvre, float]:
+    """A manoeuvre, and from 0 to 1 how like the best so far it is."""
+    one, other, size, brisk = draws[index, :4], draws[index, 4:8], draws[index, 8], draws[index, 9]
     yaw, limits = now.scene.origin.yaw, now.scene.limits
     if index < (1.0 - VARIED_SHARE) * len(draws):
-        is_arc = index % 5 == 0
-        first = _arc(one, yaw, limits) if is_arc else _fresh_leg(one, 0.0, route, yaw, limits)
-        second = _fresh_leg(other, first.until, now.bearing, yaw, limits)
-        if index % 4 == 1:  # change lanes
-            second = Leg(now.bearing, FASTEST * limits.speed, second.until + 2.0, math.nan)
-        return Intention(first, second if index % 2 else OVER)
-    first = _varied_leg(best.first, one, route, limits)
-    if index % 4 == 0:
-        return Intention(first, _fresh_leg(other, first.until, route, yaw, limits))
-    if best.second.until <= 0.0:
-        return Intention(first, OVER)
-    return Intention(first, _varied_leg(best.second, other, route, limits))
+        first = _fresh_phase(one, 0.0, yaw, limits)
+        second = _fresh_phase(other, first.until, yaw, limits)
+        if index % 8 == 1:
+            second = STAND
+        elif index % 8 == 3:  # change lanes
+            bearing = math.atan2(now.etiquette.way_y, now.etiquette.way_x)
+            second = Phase(0.0, bearing, CRUISE * limits.speed, second.until + 3.0)
+        gain = MOST_GAIN ** clamp(2.0 * brisk - attention(now.etiquette, now.weights), 0.0, 1.0)
+        return Manoeuvre(first, second if index % 2 else OVER, gain), 0.0
+    # One aspect at a time, or a swerve that gains nothing would come along with a better pace.
+    turn, pace = size * size * (index % 2), size * size * (1 - index % 2)
+    first, second = _varied_phase(best.first, one, turn, pace, limits), best.second
+    gain = clamp(best.gain * MOST_GAIN ** (pace * (2.0 * brisk - 1.0)), 1.0, MOST_GAIN)
+    if index % 6 == 0:
+        return Manoeuvre(best.first, _fresh_phase(other, best.first.until, yaw, limits), gain), 0.0
+    if second.until > 0.0:
+        second = _varied_phase(second, other, turn, pace, limits)
+    return Manoeuvre(first, second, gain), 1.0 - size * size
 
 
 @inline
-def _least(gaps: Floats) -> float:
-    least = math.inf
-    for gap in gaps:
-        least = min(least, gap)
-    return least
+def _held(phase: Phase, now: Situation) -> Phase:
+    """A robot that creeps holds its course."""
+    if now.most_offset >= math.pi:
+        return phase
+    if abs(phase.speed) < CREEP_SPEED * now.scene.limits.speed and phase.until > 0.0:
+        return STAND  # or it would put off going for ever, since a crowd always seems to thin out
+    offset = clamp(phase.offset, -now.most_offset, now.most_offset)
+    speed = min(phase.speed, CREEP_STOP * now.scene.limits.deceleration)
+    return Phase(offset, math.nan, speed, phase.until)
+
+
+@inline
+def _refusal_cost(now: Situation, verdict: int) -> float:
+    if verdict == OBSTACLE and abs(now.motion.twist.linear) < CREEP_SPEED:
+        return SLIGHT_REFUSAL  # a tamer command may pass, and waiting will not help
+    # People may yet make way, but nothing else will.
+    return (
+        0.0 if verdict == CLEAR else now.weights.refusal if verdict == PERSON else now.weights.crash
+    )
+
+
+@inline
+def _search(
+    now: Situation, start: State, last: Manoeuvre, draws: Floats2D, check: StopCheck, trace: Trace
+) -> Manoeuvre:
+    best, least, best_bonus = last, math.inf, 0.0
+    for index in range(-1 - len(STANDARD), len(draws)):
+        if index < -len(STANDARD):
+            manoeuvre, bonus = last, now.weights.commitment
+        elif index < 0:
+            manoeuvre = STANDARD[index + len(STANDARD)]
+            bonus = 0.8 * now.weights.commitment * (manoeuvre.first.until == 0.0)
+        else:
+            manoeuvre, likeness = _candidate(now, best, draws, index)
+            bonus = 0.8 * likeness * best_bonus
+        manoeuvre = Manoeuvre(
+            _held(manoeuvre.first, now), _held(manoeuvre.second, now), manoeuvre.gain
+        )
+        cost, steps = roll_out(now, start, manoeuvre, least + bonus, trace)
+        # So the robot does not steer for a gap that the safety check will then refuse.
+        if cost - bonus < least:
+            cost += _refusal_cost(now, verdict_on(check, trace.plan[:steps]))
+        if cost - bonus < least:
+            best, least, best_bonus = manoeuvre, cost - bonus, bonus
+    return best
 
 
 @kernel
-def best_intention(now: Situation, previous: Intention, draws: Floats2D, trace: Trace) -> Choice:
-    """Each row of `draws` makes one candidate. With none, the robot follows the control law."""
+def best_manoeuvre(
+    now: Situation, last: Manoeuvre, draws: Floats2D, check: StopCheck, trace: Trace
+) -> Choice:
+    """Each row of `draws` makes one candidate. With none, `last` is followed."""
     start = first_state(now)
-    route = math.atan2(start.way.y, start.way.x)
-    halt = Intention(Leg(now.scene.origin.yaw, 0.0, math.inf, math.nan), OVER)
-    sketch = Trace(trace.points, trace.forces, trace.gaps[:0])
-    best, least = Intention(OVER, OVER), math.inf
-    for index in range(-3 if len(draws) else 0, len(draws)):
-        if index == -3:
-            intention, bonus = previous, LOYALTY_BONUS
-        elif index == -2:
-            intention, bonus = Intention(OVER, OVER), ROUTE_BONUS
-        elif index == -1:
-            intention, bonus = halt, 0.0
-        else:
-            intention, bonus = _candidate(now, best, draws, index, route), 0.0
-        cost = roll_out(now, start, intention, least + bonus, sketch)[0] - bonus
-        if cost < least:
-            best, least = intention, cost
-
-    trace.gaps[:] = math.inf
-    roll_out(now, start, halt, math.inf, trace)
-    gap_if_halted = _least(trace.gaps)
-    trace.points[:], trace.gaps[:] = math.nan, math.inf
-    trace.points[0, 0], trace.points[0, 1] = start.x, start.y
-    command = roll_out(now, start, best, math.inf, trace)[1]
-    return Choice(best, command, _least(trace.gaps), gap_if_halted)
+    best = _search(now, start, last, draws, check, trace) if len(draws) else last
+    trace.forces[:] = 0.0
+    steps = roll_out(now, start, best, math.inf, trace)[1]
+    return Choice(best, steps, edge_speed_limit(now.scene, start, best.gain))

@@ -1,4 +1,4 @@
-"""Turn a wanted velocity into a unicycle's twist, and feel the walls on the way."""
+"""Turn a wanted velocity into a unicycle's twist, smoothly, and feel the walls on the way."""
 
 import math
 from typing import NamedTuple
@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from social_force_nav.core.forces import repulsion
-from social_force_nav.core.geometry import clamp, length, rotate
+from social_force_nav.core.geometry import clamp, rotate
 from social_force_nav.core.grid import Grid, sample
-from social_force_nav.core.jit import Floats2D, inline
-from social_force_nav.core.unicycle import Limits, Twist
+from social_force_nav.core.jit import Floats2D, inline, subroutine
+from social_force_nav.core.unicycle import Limits, Twist, reachable, stopping_speed
 
-TURNING_TIME = 0.3  # s
-BRAKING_SHARE = 0.7  # of the base's limits; the rest is kept for the safety check
-_SLOPE_SPAN = 0.12  # m; wide enough that the push changes sides smoothly in a doorway
+# At a gain of 1, the times (s) in which an error of heading and one of speed are made good.
+TURNING_TIME, SPEED_TIME = 0.75, 0.7
+LAG = 0.22  # s, of the turn rate and of the acceleration
+BRAKING_SHARE = 0.6  # of the base's limits; the rest is kept for the safety check
+SLOPE_SPAN = 0.12  # m; wide enough that the push changes sides smoothly in a doorway
+EXACT_WITHIN = 0.3  # m; a greater gap is measured from the circle round the footprint
 
 
 class Repulsion(NamedTuple):
@@ -30,7 +33,12 @@ class Obstacles(NamedTuple):
     reach: float  # from the axle to the footprint's farthest point
 
 
-@inline
+class Motion(NamedTuple):
+    twist: Twist
+    acceleration: float
+
+
+@subroutine
 def obstacle_gap(obstacles: Obstacles, x: float, y: float, cos: float, sin: float) -> float:
     """From the footprint to the nearest fixed obstacle."""
     field = obstacles.clearance
@@ -38,7 +46,7 @@ def obstacle_gap(obstacles: Obstacles, x: float, y: float, cos: float, sin: floa
     if not (0.0 < x - field.x < side and 0.0 < y - field.y < side):
         return obstacles.sight - obstacles.reach
     gap = sample(field, x, y)[0] - obstacles.reach
-    if len(obstacles.discs) == 1 or gap > 0.3:
+    if len(obstacles.discs) == 1 or gap > EXACT_WITHIN:
         return gap
     gap = math.inf
     for disc in range(len(obstacles.discs)):
@@ -48,47 +56,51 @@ def obstacle_gap(obstacles: Obstacles, x: float, y: float, cos: float, sin: floa
 
 
 @inline
-def wall_force(
-    obstacles: Obstacles, x: float, y: float, gap: float, law: Repulsion
-) -> tuple[float, float]:
-    """Away from the walls, fading to nothing where they are no longer drawn."""
+def wall_push(
+    obstacles: Obstacles, x: float, y: float, aim: tuple[float, float], gap: float, law: Repulsion
+) -> float:
+    """To the left of `aim`. Walls only steer: pushing back, they would shut doors to the robot."""
     field, last_gap = obstacles.clearance, obstacles.sight - obstacles.reach
     if gap >= last_gap - 1e-3:
-        return 0.0, 0.0
+        return 0.0
     push = repulsion(np.float32(max(gap, 0.0)), np.float32(law.strength), np.float32(law.reach))
-    scale = float(push) * (1.0 - gap / last_gap) / (2.0 * _SLOPE_SPAN)
-    return (
-        scale * (sample(field, x + _SLOPE_SPAN, y)[0] - sample(field, x - _SLOPE_SPAN, y)[0]),
-        scale * (sample(field, x, y + _SLOPE_SPAN)[0] - sample(field, x, y - _SLOPE_SPAN)[0]),
-    )
+    dx, dy = -SLOPE_SPAN * aim[1], SLOPE_SPAN * aim[0]
+    slope = (sample(field, x + dx, y + dy)[0] - sample(field, x - dx, y - dy)[0]) / (2 * SLOPE_SPAN)
+    return float(push) * (1.0 - gap / last_gap) * slope
 
 
 @inline
-def stopping_speed(distance: float, deceleration: float, delay: float) -> float:
-    """The speed from which, after a delay, braking ends in just this distance."""
-    lost = deceleration * delay
-    return math.sqrt(lost * lost + 2.0 * deceleration * max(distance, 0.0)) - lost
-
-
-@inline
-def turn_towards(error: float, limits: Limits, duration: float) -> float:
+def turn_towards(error: float, limits: Limits, gain: float, duration: float) -> float:
     """A turn rate that closes the heading error without overshoot."""
     rate = min(
-        abs(error) / max(TURNING_TIME, duration),
-        stopping_speed(abs(error), BRAKING_SHARE * limits.turn_acceleration, 0.5 * duration),
+        abs(error) / max(TURNING_TIME / gain, 1.2 * duration),
+        stopping_speed(abs(error), BRAKING_SHARE * limits.turn_acceleration, LAG / gain),
+        limits.turn_rate,
     )
     return math.copysign(rate, error)
 
 
 @inline
-def steer(ahead: float, left: float, distance: float, limits: Limits, duration: float) -> Twist:
-    """The twist that pursues a velocity in the robot's frame, for a goal this far away."""
-    speed = length(ahead, left)
-    error = math.atan2(left, ahead) * clamp(10.0 * speed, 0.0, 1.0)
-    # An arc of this curvature passes through the goal, so the robot cannot orbit it.
-    on_arc = 0.4 * limits.turn_rate * distance * speed / (abs(left) + 1e-9)
-    stoppable = stopping_speed(distance, BRAKING_SHARE * limits.deceleration, 0.5 * duration)
-    # A base that turns slowly must also drive slowly until it faces the right way.
-    agility = min(2.0 * limits.turn_rate / limits.speed, 4.0)
-    forward = max(ahead, 0.0) * max(1.0 - error * error * (4.0 - agility) / 3.0, 0.0)
-    return Twist(min(forward, on_arc, stoppable), turn_towards(error, limits, duration))
+def approach_speed(
+    distance: float, final: float, speed: float, limits: Limits, gain: float
+) -> float:
+    """The speed to ask for now, so as to be down to `final` after this distance, lags and all."""
+    left = max(distance - abs(speed) * SPEED_TIME / gain, 0.0)
+    return math.sqrt(final * final + 2.0 * BRAKING_SHARE * limits.deceleration * left)
+
+
+@inline
+def respond(motion: Motion, wanted: Twist, limits: Limits, gain: float, duration: float) -> Motion:
+    """Move towards the wanted twist through two lags, which is what keeps every motion smooth."""
+    (speed, turn_rate), lags = motion.twist, duration * gain / LAG
+    share = 1.0 - 1.0 / (1.0 + lags + 0.5 * lags * lags)
+    target = clamp(wanted.linear, -limits.reverse_speed, limits.speed)
+    push = (target - speed) / max(SPEED_TIME / gain, duration)
+    most = limits.acceleration if push * speed >= 0.0 else limits.deceleration
+    acceleration = motion.acceleration + share * (clamp(push, -most, most) - motion.acceleration)
+    linear = speed + acceleration * duration
+    if target * linear <= 0.0 and speed * linear < 0.0:
+        linear = 0.0  # braking ends at rest
+    twist = Twist(linear, turn_rate + share * (wanted.angular - turn_rate))
+    twist = reachable(motion.twist, twist, limits, duration)
+    return Motion(twist, (twist.linear - speed) / duration)

@@ -1,141 +1,313 @@
-"""Could the robot still stop after this command, touching nothing and within what it has seen?"""
+"""Has the robot a way to come to rest after this command, in which it moves into nothing?"""
 
 import math
 from typing import NamedTuple
 
 from social_force_nav.core.footprint import Footprint, gap_to_point, gap_to_segment, in_frame
-from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, rotate
+from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, length, rotate
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel, subroutine
 from social_force_nav.core.laser.free_space import Views, look_at
-from social_force_nav.core.unicycle import AT_REST, Limits, Twist
+from social_force_nav.core.unicycle import Limits, Twist, braked, reachable
 from social_force_nav.core.wall_tree import segment_at
 
 CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
-_STRIDE = 0.03  # m that any part of the body moves between two checks
-_INSTANT = 0.01  # s
-# People get more room (m) than walls, and more (m/s) the farther ahead they are foreseen.
-_LEAST_ALLOWANCE, _MOST_ALLOWANCE, _WAYWARDNESS = 0.06, 0.13, 0.25
-_HALTING_TIME, _HALTED_ALLOWANCE = 0.15, 0.03  # s in which they may stop, and m from them then
+SHORTEST_PERIOD = 0.05  # s; a faster controller's commands are taken to hold this long
+STRIDE = 0.04  # m that any part of the footprint moves between two poses of a way to rest
+DODGE_TIMES = (0.6, 1.3, 2.2)  # s for which a manoeuvre may go on before the braking
+# A long robot must swing its tail towards a wall to leave it. So a gap that is too small already
+# may shrink by a share of the first metres driven, but never below the least.
+SWING_SHARE, SWING_METRES = 0.05, 0.25
+LEAST_GAP = 0.008  # m
+PERSON_ALLOWANCE = 0.02  # m more than walls get
+WAYWARDNESS = 0.15  # m more for each metre that someone is foreseen to walk
+MOST_WAYWARDNESS = 0.1  # m, while the robot is brisk, and less as it comes to rest
+BRISK = 0.3  # m/s
+STOPPING_PLACES = 0.15  # m between the places at which someone is taken to stop
+FLOOR_SPACING = 0.1  # m between the points of the floor that must have been seen
+OWN_FLOOR = 0.02  # m round where the robot has stood
+AHEAD = 0.3  # m beyond the footprint, at which a laser must look for the robot to drive on
 
 
 class Surroundings(NamedTuple):
-    segments: Floats2D  # walls, and points as segments of no length
-    margin: float  # the gap to keep
-    positions: Floats2D  # of people, when the command takes effect
-    lead: float  # s for which they are taken to have walked on by then
+    """All that is known of what lies within reach, in the odometry's frame."""
+
+    walls: Floats2D  # segments
+    points: Floats2D  # seen now or earlier
+    positions: Floats2D  # of people, where they were last seen
     velocities: Floats2D
     radii: Floats
-    views: Views
-    rim: Floats2D  # points on the outline, in the body's frame
+    ages: Floats  # s since then
+    latest: Views  # one for each laser
+    earlier: Views
+    visited: Floats2D  # poses of the robot
+
+
+class Response(NamedTuple):
+    """One way in which the base may answer: its state when the command acts, and its limits."""
+
+    pose: Pose
+    twist: Twist
+    limits: Limits
+    delay: float
+
+
+class StopCheck(NamedTuple):
+    footprint: Footprint
+    near: Surroundings
+    nominal: Response
+    worst: Response
+    period: float
+    margin: float
+    way: Floats2D  # scratch space: x, y, yaw and time
 
 
 @inline
-def _time_to_rest(twist: Twist, limits: Limits) -> float:
-    return max(
-        abs(twist.linear) / limits.deceleration, abs(twist.angular) / limits.turn_acceleration
+def _pose_at(poses: Floats2D, row: int) -> Pose:
+    return Pose(poses[row, 0], poses[row, 1], poses[row, 2])
+
+
+@inline
+def _planned(plan: Floats2D, time: float) -> Twist:
+    row = 0
+    while row + 1 < len(plan) and plan[row + 1, 0] <= time:
+        row += 1
+    later = min(row + 1, len(plan) - 1)
+    share = max(time - plan[row, 0], 0.0) / max(plan[later, 0] - plan[row, 0], 1e-9)
+    return Twist(
+        plan[row, 1] + share * (plan[later, 1] - plan[row, 1]),
+        plan[row, 2] + share * (plan[later, 2] - plan[row, 2]),
     )
 
 
-@inline
-def braked(twist: Twist, limits: Limits, duration: float) -> Twist:
-    """The twist after braking this long, along the same arc."""
-    time_to_rest = _time_to_rest(twist, limits)
-    if time_to_rest <= duration + 1e-9:
-        return AT_REST
-    left = 1.0 - duration / time_to_rest
-    return Twist(twist.linear * left, twist.angular * left)
+@subroutine
+def _way_to_rest(check: StopCheck, base: Response, plan: Floats2D, hold: float) -> int:
+    """Fill `check.way` for a base that gets the plan for a period or `hold`, and then brakes."""
+    period, way = max(check.period, SHORTEST_PERIOD), check.way
+    swing = check.footprint.reach - check.footprint.rounding
+    pose, twist, command = base.pose, base.twist, Twist(plan[0, 1], plan[0, 2])
+    way[0, 0], way[0, 1], way[0, 2], way[0, 3] = pose.x, pose.y, pose.yaw, 0.0
+    count, time = 1, 0.0
+    while count < len(way):
+        twist = reachable(twist, command, base.limits, period)
+        sweep = (abs(twist.linear) + swing * abs(twist.angular)) * period
+        if sweep == 0.0 and time >= hold:
+            break
+        parts = min(max(math.ceil(sweep / STRIDE), 1), len(way) - count)
+        for _ in range(parts):
+            pose, time = (
+                drive(pose, twist.linear, twist.angular, period / parts),
+                time + period / parts,
+            )
+            way[count, 0], way[count, 1], way[count, 2] = pose
+            way[count, 3] = time
+            count += 1
+        if time < hold:
+            command = _planned(plan, time + check.period)
+        else:
+            command = braked(command, check.nominal.limits, period)
+    return count
+
+
+@subroutine
+def _gap_to(footprint: Footprint, pose: Pose, x: float, y: float) -> float:
+    if footprint.rounding:
+        return length(x - pose.x, y - pose.y) - footprint.rounding
+    ahead, left = rotate(x - pose.x, y - pose.y, math.cos(pose.yaw), -math.sin(pose.yaw))
+    return gap_to_point(footprint, ahead, left)
+
+
+@subroutine
+def _wall_gap(footprint: Footprint, pose: Pose, wall: Segment) -> float:
+    """An overlap counts by how near it is to the axle."""
+    gap = gap_to_segment(footprint, in_frame(wall, pose, math.cos(pose.yaw), math.sin(pose.yaw)))
+    return gap if gap > 0.0 else distance_from(wall, pose.x, pose.y) - footprint.reach
+
+
+@subroutine
+def _least_gaps(check: StopCheck, start: Pose, pose: Pose) -> tuple[float, float, bool]:
+    """To the walls and to the points, and whether any was left out.
+
+    What overlaps the robot at the start is left out for as long as it comes no nearer.
+    """
+    footprint, near, cos, sin = check.footprint, check.near, math.cos(pose.yaw), math.sin(pose.yaw)
+    to_walls, to_points, has_overlap = 1.0, 1.0, False
+    for index in range(len(near.walls)):
+        wall = segment_at(near.walls, index)
+        if distance_from(wall, pose.x, pose.y) - footprint.reach < to_walls:
+            gap = _wall_gap(footprint, pose, wall)
+            if gap < check.margin and _wall_gap(footprint, start, wall) <= min(gap + 1e-9, 0.0):
+                has_overlap = True
+            else:
+                to_walls = min(to_walls, gap)
+    for index in range(len(near.points)):
+        x, y = near.points[index, 0], near.points[index, 1]
+        if (x - pose.x) ** 2 + (y - pose.y) ** 2 < (footprint.reach + max(to_points, 0.0)) ** 2:
+            ahead, left = rotate(x - pose.x, y - pose.y, cos, -sin)
+            gap = gap_to_point(footprint, ahead, left)
+            was_inside = gap < check.margin and _gap_to(footprint, start, x, y) <= 0.0
+            if was_inside and length(ahead, left) >= length(x - start.x, y - start.y) - 1e-9:
+                has_overlap = True
+            else:
+                to_points = min(to_points, gap)
+    return to_walls, to_points, has_overlap
 
 
 @inline
-def _rim_is_seen(body: Footprint, start: Pose, pose: Pose, near: Surroundings) -> bool:
-    """No part of the outline is where a laser looks and does not see free space."""
-    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-    start_cos, start_sin = math.cos(start.yaw), math.sin(start.yaw)
-    for index in range(len(near.rim)):
-        dx, dy = rotate(near.rim[index, 0], near.rim[index, 1], cos, sin)
-        x, y = pose.x + dx, pose.y + dy
-        ahead, left = rotate(x - start.x, y - start.y, start_cos, -start_sin)
-        if gap_to_point(body, ahead, left) > 1e-6:
-            looked_at, free = look_at(near.views, x, y)
-            if looked_at and not free:
+def _needed_gap(margin: float, first: float, driven: float) -> float:
+    shrunk = first - SWING_SHARE * min(driven, SWING_METRES)
+    return max(min(margin, shrunk), min(first, LEAST_GAP)) - 1e-9
+
+
+@inline
+def _moves(footprint: Footprint, way: Floats2D, row: int) -> tuple[float, float]:
+    """How far the axle has moved since the pose before, and at most any part of the footprint."""
+    driven = length(way[row, 0] - way[row - 1, 0], way[row, 1] - way[row - 1, 1])
+    turned = abs(math.sin(way[row, 2] - way[row - 1, 2]))
+    return driven, driven + turned * (footprint.reach - footprint.rounding)
+
+
+@subroutine
+def _keeps_clear(check: StopCheck, way: Floats2D) -> bool:
+    start = _pose_at(way, 0)
+    first_wall, first_point, has_overlap = _least_gaps(check, start, start)
+    spare, total = (min(first_wall, first_point) - check.margin) * (not has_overlap), 0.0
+    for row in range(1, len(way)):
+        driven, swept = _moves(check.footprint, way, row)
+        spare, total = spare - swept, total + driven
+        if spare < 0.0:
+            to_walls, to_points, has_overlap = _least_gaps(check, start, _pose_at(way, row))
+            if to_walls < _needed_gap(check.margin, first_wall, total):
                 return False
+            if to_points < _needed_gap(check.margin, first_point, total):
+                return False
+            spare = (min(to_walls, to_points) - check.margin) * (not has_overlap)
     return True
 
 
 @subroutine
-def _gap(body: Footprint, pose: Pose, segment: Segment) -> float:
-    seen = in_frame(segment, pose, math.cos(pose.yaw), math.sin(pose.yaw))
-    if segment.x0 == segment.x1 and segment.y0 == segment.y1:
-        return gap_to_point(body, seen.x0, seen.y0)
-    return gap_to_segment(body, seen)
-
-
-@inline
-def _nears(body: Footprint, before: Pose, after: Pose, segment: Segment, room: float) -> bool:
-    """The move ends within `room` of the segment, and nearer than it began."""
-    if distance_from(segment, after.x, after.y) >= body.reach + room:
-        return False
-    gap = _gap(body, after, segment)
-    return gap < room and gap < _gap(body, before, segment) - 1e-9
-
-
-@inline
-def _keeps_clear(body: Footprint, start: Pose, pose: Pose, near: Surroundings) -> bool:
-    for index in range(len(near.segments)):
-        if _nears(body, start, pose, segment_at(near.segments, index), near.margin):
-            return False
-    return True
-
-
-@inline
-def _spares_people(
-    body: Footprint, before: Pose, pose: Pose, time: float, near: Surroundings
-) -> bool:
-    """The move nears nobody who is about to touch the body, whether they walk on or stop."""
-    allowance = min(_LEAST_ALLOWANCE + _WAYWARDNESS * time, _MOST_ALLOWANCE)
-    outcomes = (time, allowance), (min(time, _HALTING_TIME), _HALTED_ALLOWANCE)
+def _spares_people(check: StopCheck, way: Floats2D, delay: float) -> bool:
+    """The robot nears nobody who is about to touch it, whether they walk on or stop anywhere."""
+    footprint, near = check.footprint, check.near
     for person in range(len(near.radii)):
-        for walked, extra in outcomes:
-            x = near.positions[person, 0] + walked * near.velocities[person, 0]
-            y = near.positions[person, 1] + walked * near.velocities[person, 1]
-            room = near.radii[person] + near.margin + extra
-            if _nears(body, before, pose, Segment(x, y, x, y), room):
-                return False
+        x, y, radius = near.positions[person, 0], near.positions[person, 1], near.radii[person]
+        speed = length(near.velocities[person, 0], near.velocities[person, 1]) + 1e-9
+        along_x, along_y = near.velocities[person, 0] / speed, near.velocities[person, 1] / speed
+        room = radius + check.margin + PERSON_ALLOWANCE
+        walked = speed * (near.ages[person] + delay)
+        for row in range(1, len(way)):
+            before, pose = _pose_at(way, row - 1), _pose_at(way, row)
+            onward = walked + speed * (way[row, 3] - way[row - 1, 3])
+            lane = Segment(x, y, x + onward * along_x, y + onward * along_y)
+            if distance_from(lane, pose.x, pose.y) < footprint.reach + room + MOST_WAYWARDNESS:
+                pace = _moves(footprint, way, row)[1] / (way[row, 3] - way[row - 1, 3])
+                wayward = MOST_WAYWARDNESS * min(pace / BRISK, 1.0)
+                places = math.ceil(onward / STOPPING_PLACES)
+                for place in range(places + 1):
+                    metres = onward * place / places
+                    at_x, at_y = x + metres * along_x, y + metres * along_y
+                    gap = _gap_to(footprint, pose, at_x, at_y)
+                    is_near = gap < room + min(WAYWARDNESS * metres, wayward)
+                    if is_near and gap < _gap_to(footprint, before, at_x, at_y) - 1e-9:
+                        return False
+                # Nobody walks through the robot, to come out in front of it.
+                if _gap_to(footprint, pose, lane.x1, lane.y1) < radius:
+                    onward = walked
+            walked = onward
     return True
+
+
+@subroutine
+def _is_known_floor(check: StopCheck, start: Pose, x: float, y: float) -> bool:
+    footprint, near = check.footprint, check.near
+    if _gap_to(footprint, start, x, y) < 1e-6:
+        return True
+    is_watched, is_free = look_at(near.latest, x, y)
+    if is_free:
+        return True
+    # A laser that looks ahead vouches for the blind corners beside its own mount.
+    ahead, left = rotate(x - start.x, y - start.y, math.cos(start.yaw), -math.sin(start.yaw))
+    is_in_line = footprint.right - OWN_FLOOR < left < footprint.left + OWN_FLOOR
+    if not is_watched and is_in_line and ahead > 0.0:
+        return True
+    for row in range(len(near.visited)):
+        if _gap_to(footprint, _pose_at(near.visited, row), x, y) < OWN_FLOOR:
+            return True
+    return look_at(near.earlier, x, y)[1]
+
+
+@inline
+def _rim_point(footprint: Footprint, edge: Segment, share: float) -> tuple[float, float]:
+    angle, radius = math.tau * share, footprint.rounding
+    return (
+        edge.x0 + share * (edge.x1 - edge.x0) + (radius * math.cos(angle) if radius else 0.0),
+        edge.y0 + share * (edge.y1 - edge.y0) + (radius * math.sin(angle) if radius else 0.0),
+    )
+
+
+@subroutine
+def _stays_on_known_floor(check: StopCheck, way: Floats2D) -> bool:
+    footprint, unchecked = check.footprint, 0.0
+    for row in range(1, len(way)):
+        unchecked += _moves(footprint, way, row)[1]
+        if unchecked < 2 * FLOOR_SPACING and (row + 1 < len(way) or not unchecked):
+            continue
+        unchecked, cos, sin = 0.0, math.cos(way[row, 2]), math.sin(way[row, 2])
+        for index in range(len(footprint.edges)):
+            edge = segment_at(footprint.edges, index)
+            span = length(edge.x1 - edge.x0, edge.y1 - edge.y0) + math.tau * footprint.rounding
+            count = 2 * math.ceil(0.5 * span / FLOOR_SPACING)
+            for point in range(count):
+                ahead, left = _rim_point(footprint, edge, point / count)
+                dx, dy = rotate(ahead, left, cos, sin)
+                if not _is_known_floor(check, _pose_at(way, 0), way[row, 0] + dx, way[row, 1] + dy):
+                    return False
+    return True
+
+
+@subroutine
+def verdict_on_fixed(check: StopCheck, way: Floats2D) -> int:
+    if not _keeps_clear(check, way):
+        return OBSTACLE
+    has_lasers = len(check.near.latest.increments) > 0
+    return UNSEEN if has_lasers and not _stays_on_known_floor(check, way) else CLEAR
+
+
+@subroutine
+def _verdict_on(check: StopCheck, plan: Floats2D, hold: float) -> int:
+    """Without a hold, PERSON means that nothing else is in the way."""
+    verdict = CLEAR
+    for base in (check.worst, check.nominal):
+        way = check.way[: _way_to_rest(check, base, plan, hold)]
+        if verdict == CLEAR and not _spares_people(check, way, base.delay):
+            verdict = PERSON
+            if hold > 0.0:
+                break
+        fixed = verdict_on_fixed(check, way) if len(way) < len(check.way) else UNSEEN
+        if fixed != CLEAR:
+            return fixed
+    return verdict
+
+
+@subroutine
+def verdict_on(check: StopCheck, plan: Floats2D) -> int:
+    """CLEAR, or what is in the way. The plan's rows are a time, a speed and a turn rate.
+
+    Its first row is the command. The others may serve to get past people, but braking at once must
+    still clear all that stands, since the next cycle may have no input to go on with.
+    """
+    (x, y, yaw), views = check.nominal.pose, check.near.latest
+    if len(views.increments) and plan[0, 1] > 0.0:
+        lead = check.footprint.reach + AHEAD
+        if not look_at(views, x + lead * math.cos(yaw), y + lead * math.sin(yaw))[0]:
+            return UNWATCHED
+    verdict = _verdict_on(check, plan, 0.0)
+    if verdict == PERSON and len(plan) > 1:
+        for hold in DODGE_TIMES:
+            if _verdict_on(check, plan, hold) == CLEAR:
+                return CLEAR
+    return verdict
 
 
 @kernel
-def check_stop(
-    body: Footprint, start: Pose, command: Twist, period: float, limits: Limits, near: Surroundings
-) -> int:
-    """CLEAR if one period of the command and then braking to rest are safe; else the reason."""
-    has_lasers = len(near.views.increments) > 0
-    if has_lasers and command.linear != 0.0:
-        lead = math.copysign(body.reach + 0.3, command.linear)
-        x, y = start.x + lead * math.cos(start.yaw), start.y + lead * math.sin(start.yaw)
-        if not look_at(near.views, x, y)[0]:
-            return UNWATCHED
-
-    # Someone who is all but touching the body may have stopped just where they were seen.
-    nudged = drive(start, command.linear, command.angular, _INSTANT)
-    if not _spares_people(body, start, nudged, -near.lead, near):
-        return PERSON
-
-    # Braking keeps to the command's arc, so the whole manoeuvre is that arc driven for longer.
-    time_to_rest = _time_to_rest(command, limits)
-    duration = period + 0.5 * time_to_rest
-    sweep = (abs(command.linear) + abs(command.angular) * (body.reach - body.rounding)) * duration
-    checks = math.ceil(sweep / _STRIDE)
-    pose = start
-    for check in range(1, checks + 1):
-        driven = duration * check / checks
-        before, pose = pose, drive(start, command.linear, command.angular, driven)
-        braking = 2.0 * max(driven - period, 0.0) / time_to_rest
-        time = min(driven, period) + time_to_rest * (1.0 - math.sqrt(max(1.0 - braking, 0.0)))
-        if not _spares_people(body, before, pose, time, near):
-            return PERSON
-        if not _keeps_clear(body, start, pose, near):
-            return OBSTACLE
-        if has_lasers and (checks - check) % 3 == 0 and not _rim_is_seen(body, start, pose, near):
-            return UNSEEN
-    return CLEAR
+def check_stop(check: StopCheck, plan: Floats2D) -> int:
+    return verdict_on(check, plan)

@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 
 from social_force_nav.datatypes.people import People
 from social_force_nav.evaluation.rvo import new_simulator
-from social_force_nav.evaluation.suites.trial import GOAL_TOLERANCE, STANDARD_ROBOT, Trial
+from social_force_nav.evaluation.suites.trial import (
+    BLIND_CROWD,
+    GOAL_TOLERANCE,
+    STANDARD_ROBOT,
+    Trial,
+)
 from social_force_nav.sim.detector import Detector
 from social_force_nav.sim.episode import Episode, Rules
 from social_force_nav.world.world import World
@@ -61,6 +66,7 @@ def circle_trial(circle: Circle, seed: int) -> Trial:
         latency=0.0,
         detector=Detector(range=circle.sensing, details=("velocities", "radii")),
         people_react=False,
+        planner_options=BLIND_CROWD,
         rules=Rules(must_stop=False, contact_ends_run=True),
         seed=seed,
     )

@@ -12,7 +12,12 @@ from social_force_nav.crowd.replay import Replay
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.datatypes.trajectories import Trajectories
-from social_force_nav.evaluation.suites.trial import GOAL_TOLERANCE, STANDARD_ROBOT, Trial
+from social_force_nav.evaluation.suites.trial import (
+    BLIND_CROWD,
+    GOAL_TOLERANCE,
+    STANDARD_ROBOT,
+    Trial,
+)
 from social_force_nav.formats.trajectories import read_trajectories
 from social_force_nav.sim.detector import Detector
 from social_force_nav.sim.episode import Episode, Rules
@@ -50,6 +55,7 @@ def recorded_trial(path: Path, seed: int, *, noisy: bool) -> Trial:
         latency=0.0,
         detector=Detector(details=("velocities", "radii")),
         people_react=False,
+        planner_options=BLIND_CROWD,
         rules=RULES,
         seed=seed,
     )

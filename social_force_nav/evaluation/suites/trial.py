@@ -16,6 +16,8 @@ STANDARD_ROBOT = Robot(
 )
 GOAL_TOLERANCE = 0.3  # m
 PASSED = ""
+# The published policies are trained among people who cannot see the robot, so ours is told too.
+BLIND_CROWD = {"settings": {"people_yield": 0.0}}
 
 
 class Nobody:

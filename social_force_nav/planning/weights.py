@@ -1,0 +1,37 @@
+"""The one set of weights. `benchmarks/tune_planner.py` fits them, and tells what each buys."""
+
+from social_force_nav.core.planner.weights import Weights
+
+WEIGHTS = Weights(
+    urgency=1.3,
+    retreat=2.5,
+    off_path=1.5,
+    far_most=5.0,
+    contact=330.0,
+    blame=15.0,
+    headway=15.0,
+    far_share=0.035,
+    least_sigma=0.058,
+    sigma_growth=0.025,
+    tracker_share=0.24,
+    give_rate=0.4,
+    give_most=0.5,
+    exposure=6.0,
+    discomfort=68.0,
+    intrusion=20.0,
+    cutting_in=0.1,
+    far_intrusion=0.47,
+    lane_time=1.35,
+    wrong_side=19.0,
+    group=0.76,
+    wall_closeness=5.0,
+    crash=30.0,
+    turning=2.7,
+    turn_acceleration=0.08,
+    acceleration=0.3,
+    jerk=0.05,
+    commitment=0.56,
+    refusal=5.0,
+    unnoticed=0.09,
+    repulsion=0.2,
+)

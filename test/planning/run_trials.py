@@ -1,0 +1,132 @@
+"""Look for random trials in which the robot moves into something that it had been shown.
+
+python test/planning/run_trials.py --seeds 5000 --jobs 4
+python test/planning/run_trials.py --plot 17 seed17.png
+"""
+
+import argparse
+import multiprocessing
+import re
+import sys
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from blame import Contact, contacts_of
+from closed_loop import PERSON_RADIUS, Run
+from random_trials import random_trial
+
+from social_force_nav.core.geometry import Pose
+from social_force_nav.perception.poses import place
+
+
+class Result(NamedTuple):
+    seed: int
+    contacts: list[Contact]
+    faults: str
+    ending: str
+
+
+def result_of(seed):
+    try:
+        run = Run(random_trial(seed))
+    except Exception as error:
+        raise RuntimeError(f"seed {seed} raised") from error
+    faults = ", ".join(f"{f.source} {f.kind} at {f.start:.2f} s" for f in run.trial.faults)
+    return Result(seed, contacts_of(run), faults, "arrived" if run.arrived else _ending(run))
+
+
+def _ending(run):
+    return f"{run.last.status}: {re.sub(r'-?[0-9]+[.0-9]*', 'N', run.last.reason)}"
+
+
+def survey(seeds, jobs, show_excused):
+    """Prints as it goes, and returns the number of violating seeds."""
+    violating, excuses, endings = 0, Counter(), Counter()
+    with multiprocessing.get_context("spawn").Pool(jobs) as pool:
+        for seed, contacts, faults, ending in pool.imap(result_of, seeds):
+            blamed = [contact for contact in contacts if contact.blamed]
+            excused = [contact for contact in contacts if not contact.blamed]
+            for contact in blamed[:1] + (excused if show_excused else []):
+                label = "VIOLATION" if contact.blamed else "excused"
+                print(f"seed {seed} {label}: {contact} [{faults or 'no fault'}]", flush=True)
+            violating += bool(blamed)
+            excuses.update(f"{one.thing}: {one.why.split(' s, ')[-1]}" for one in excused)
+            endings.update([] if faults else [ending])
+    print(f"{violating} of {len(seeds)} trials violate the property")
+    print(f"{excuses.total()} other contacts are excused")
+    for excuse, count in excuses.most_common():
+        print(f"{count:6} {excuse}")
+    share = endings["arrived"] / max(endings.total(), 1)
+    print(f"{share:.0%} of the {endings.total()} trials without an input fault arrived")
+    for ending, count in endings.most_common(12):
+        print(f"{count:6} {ending}")
+    return violating
+
+
+def plot(seed, path):
+    from matplotlib.figure import Figure
+    from matplotlib.patches import Circle
+
+    trial = random_trial(seed)
+    run, figure = Run(trial), Figure(figsize=(10, 10), layout="constrained")
+    floor, speeds = figure.subplots(2, height_ratios=(3, 1))
+    states, contacts = run.track.states, contacts_of(run)
+    for polygon in trial.walls:
+        floor.fill(*polygon.T, color="black" if trial.has_map else "tab:orange")
+    for polygon in trial.obstacles:
+        floor.fill(*polygon.T, color="tab:orange")
+    for walker in trial.walkers:
+        floor.plot(*walker.positions(states[:, 0]).T, ":", color="tab:green")
+        moment = contacts[0].time if contacts else states[-1, 0]
+        floor.add_patch(Circle(walker.positions([moment])[0], PERSON_RADIUS, color="tab:green"))
+    for state in states[::20]:
+        floor.fill(
+            *place(Pose(*state[1:4]), trial.robot.corners).T,
+            fill=False,
+            color="tab:blue",
+            alpha=0.5,
+        )
+    for contact in contacts:
+        floor.plot(contact.place.real, contact.place.imag, "rx" if contact.blamed else "k+", ms=14)
+        speeds.axvline(contact.time, color="red")
+    floor.plot(*trial.goal, "m*")
+    seen, margin = np.vstack([states[:, 1:3], trial.goal]), trial.robot.radius + 1
+    xlim, ylim = np.transpose([seen.min(axis=0) - margin, seen.max(axis=0) + margin])
+    floor.set(xlim=xlim, ylim=ylim, aspect="equal", title=f"Seed {seed}; orange is not mapped")
+    for column, label in enumerate(("speed (m/s)", "turn rate (rad/s)")):
+        (line,) = speeds.plot(states[:, 0], states[:, 4 + column], label=label)
+        ordered = [twist[column] for twist in run.obeyed.values()]
+        speeds.step(list(run.obeyed), ordered, ":", where="post", color=line.get_color())
+    speeds.set_xlabel("time (s); commands are dotted")
+    speeds.legend()
+    figure.savefig(path)
+    _describe(run, contacts)
+
+
+def _describe(run, contacts):
+    for name, value in vars(run.trial).items():
+        if name not in ("walls", "obstacles", "walkers"):
+            print(f"{name}: {value!r}")
+    said = None
+    for time, command in run.commands.items():
+        if said != (said := (command.status, re.sub("[0-9]", "", command.reason))):
+            print(f"{time:5.2f} s {command.status}: {command.reason}")
+    print(*contacts, sep="\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--seeds", type=int, default=40, help="how many")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--jobs", type=int, default=1, help="processes")
+    parser.add_argument("--excused", action="store_true", help="list the other contacts too")
+    parser.add_argument("--plot", nargs=2, metavar=("SEED", "PNG"), help="draw and describe one")
+    given = parser.parse_args()
+    if given.plot:
+        plot(int(given.plot[0]), given.plot[1])
+    else:
+        seeds = range(given.first, given.first + given.seeds)
+        sys.exit(bool(survey(seeds, given.jobs, given.excused)))
