@@ -86,24 +86,46 @@ def cleared(
     return np.column_stack([centres, np.minimum(discs[:, 2], distances - gap)])
 
 
-class PathSearch:
-    """Towards one goal, or as near to it as the outline can get."""
+class Heuristic:
+    """How far an outline has to go to a goal, and how near to that it can get."""
 
     def __init__(self, world: World, outline: Outline, goal: tuple[float, float]) -> None:
-        self.goal, self._world, self._outline = goal, world, outline
+        self.goal = goal
         self._routes: ShortestRoutes | None = None
         if not world.is_open:
             routes = ShortestRoutes(world, goal, outline.inner_radius)
             self._routes = routes if routes.exist else None
         # Where it has no room to turn, it may not be able to get to the very spot.
         lacking = outline.reach + MARGIN - float(world.clearance(goal)[0])
-        self.tolerance = ARRIVED + max(lacking, 0.0)
+        self._tolerance = ARRIVED + max(lacking, 0.0)
 
-    def begin(self, start: Pose, last: Move | None, discs: NDArray[np.float64]) -> None:
-        """Round the walls and the discs (x, y, radius). `last` is the move before, if it rolls."""
-        self._discs = cleared(self._outline, start, discs, MARGIN)
-        gap = float(gaps_at(self._outline, [start], self._world, self._discs)[0])
-        remaining = self._remaining(np.array([start]))[0]
+    def is_reached(self, pose: Pose) -> bool:
+        return math.dist(pose[:2], self.goal) <= self._tolerance
+
+    def remaining(self, poses: NDArray[np.float64]) -> list[float]:
+        lengths = np.hypot(poses[:, 0] - self.goal[0], poses[:, 1] - self.goal[1])
+        if self._routes is not None:
+            round_walls = self._routes.rough_lengths(poses[:, :2]) / LATTICE_EXCESS
+            lengths = np.maximum(lengths, np.minimum(round_walls, lengths + OFF_ROUTE_COST))
+        return list(lengths.tolist())
+
+
+class PathSearch:
+    """Round the walls and the discs (x, y, radius). `last` is the move before, if it rolls."""
+
+    def __init__(
+        self,
+        world: World,
+        outline: Outline,
+        heuristic: Heuristic,
+        start: Pose,
+        last: Move | None,
+        discs: NDArray[np.float64],
+    ) -> None:
+        self._world, self._outline, self._heuristic = world, outline, heuristic
+        self._discs = cleared(outline, start, discs, MARGIN)
+        gap = float(gaps_at(outline, [start], world, self._discs)[0])
+        remaining = heuristic.remaining(np.array([start]))[0]
         self._best = _Node(0.0, 0, 0.0, remaining, gap, start, last, None)
         self._frontier, self._done = [self._best], set[_Cell]()
 
@@ -115,33 +137,31 @@ class PathSearch:
             if len(done) == pause:
                 return None
             node = heapq.heappop(frontier)
-            found = math.dist(node.pose[:2], self.goal) <= self.tolerance
+            found = self._heuristic.is_reached(node.pose)
             if found or node.remaining < self._best.remaining - CELL:
                 self._best = node
             if (cell := _cell(*node.pose)) not in done:
                 done.add(cell)
-                for child in self._children(node, self._discs, done):
+                for child in self._children(node):
                     heapq.heappush(frontier, child)
-        self._frontier, self._done = [], set()
         moves, node = [], self._best
         while node.parent is not None and node.move is not None:
             moves.append(node.move)
             node = node.parent
         return moves[::-1], found
 
-    def _children(
-        self, node: _Node, discs: NDArray[np.float64], done: set[_Cell]
-    ) -> Iterator[_Node]:
-        dx, dy = self.goal[0] - node.pose.x, self.goal[1] - node.pose.y
+    def _children(self, node: _Node) -> Iterator[_Node]:
+        heuristic, done = self._heuristic, self._done
+        dx, dy = heuristic.goal[0] - node.pose.x, heuristic.goal[1] - node.pose.y
         bearing = wrap(math.atan2(dy, dx) - node.pose.yaw)
         arcs = [(min(STEP, math.hypot(dx, dy)), clamp(bearing, -TURN, TURN)), *_ARCS, *_SHUNTS]
         ends, gaps = np.empty((len(arcs), 3)), np.full(len(arcs), COMFORT)
         footprint, walls = self._outline.footprint, self._world.tree
-        try_arcs(footprint, node.pose, np.array(arcs), walls, discs, ends, gaps)
+        try_arcs(footprint, node.pose, np.array(arcs), walls, self._discs, ends, gaps)
         # What starts too near to a wall may leave it, but not close on it.
         least = max(min(MARGIN, node.gap) - 1e-6, 1e-6)
         for index, (arc, end, gap, remaining) in enumerate(
-            zip(arcs, ends.tolist(), gaps.tolist(), self._remaining(ends), strict=True)
+            zip(arcs, ends.tolist(), gaps.tolist(), heuristic.remaining(ends), strict=True)
         ):
             if gap >= least and (not index or _cell(*end) not in done):
                 move = Move(node.pose, *arc)
@@ -149,13 +169,6 @@ class PathSearch:
                 cost = node.cost + _cost(move if index else move._replace(turn=0.0), node.move, gap)
                 estimate, order = cost + GREED * remaining, len(done) * len(arcs) + index
                 yield _Node(estimate, order, cost, remaining, gap, Pose(*end), move, node)
-
-    def _remaining(self, poses: NDArray[np.float64]) -> list[float]:
-        lengths = np.hypot(poses[:, 0] - self.goal[0], poses[:, 1] - self.goal[1])
-        if self._routes is not None:
-            round_walls = self._routes.rough_lengths(poses[:, :2]) / LATTICE_EXCESS
-            lengths = np.maximum(lengths, np.minimum(round_walls, lengths + OFF_ROUTE_COST))
-        return list(lengths.tolist())
 
 
 def _cell(x: float, y: float, yaw: float) -> _Cell:

@@ -13,6 +13,7 @@ from social_force_nav.crowd.vehicles.path_search import (
     NO_DISCS,
     STEP,
     TURN,
+    Heuristic,
     Move,
     PathSearch,
     cleared,
@@ -37,8 +38,9 @@ FACING = 0.02  # rad
 
 
 class _Replanning(NamedTuple):
-    """How things stood when the search began."""
+    """A search in hand, and how things stood when it began."""
 
+    search: PathSearch
     is_rolling: bool
     avoids_people: bool
     onward: list[Move]  # the old path, from where the new one would start
@@ -50,7 +52,7 @@ class Vehicle:
     def __init__(self, world: World, outline: Outline, pose: Pose) -> None:
         self.outline, self.pose, self.velocity = outline, pose, (0.0, 0.0)
         self._world = world
-        self._search: PathSearch | None = None
+        self._heuristic: Heuristic | None = None
         self._replanning: _Replanning | None = None
         self._moves: deque[Move] = deque()
         self._done = 0.0  # m of the first move
@@ -64,13 +66,13 @@ class Vehicle:
         discs = np.column_stack([others.positions, others.radii + BERTH])
         standing = discs[np.hypot(*others.velocities.T) < STANDING]
         self._next_search -= duration
-        if speed and (self._search is None or self._search.goal != goal):
-            self._search = PathSearch(self._world, self.outline, goal)
+        if speed and (self._heuristic is None or self._heuristic.goal != goal):
+            self._heuristic = Heuristic(self._world, self.outline, goal)
             self._interval = SEARCH_INTERVAL
-            self._plan(self._search, NO_DISCS)
-        elif speed and self._search and self._next_search <= 0 and self._is_held(standing):
-            self._plan(self._search, standing if self._moves else NO_DISCS)
-        if self._search and self._replanning and (outcome := self._search.advance()):
+            self._plan(self._heuristic, NO_DISCS)
+        elif speed and self._heuristic and self._next_search <= 0 and self._is_held(standing):
+            self._plan(self._heuristic, standing if self._moves else NO_DISCS)
+        if self._replanning and (outcome := self._replanning.search.advance()):
             self._adopt(*outcome, self._replanning)
         if not self._moves and not math.isnan(yaw) and not self._is_held(standing):
             self._turn_to(yaw)
@@ -114,18 +116,18 @@ class Vehicle:
     def _is_held(self, standing: NDArray[np.float64]) -> bool:
         if self._moves:
             return self._free_distance(standing, self._braking_distance + FORESIGHT) < math.inf
-        search = self._search
-        return search is not None and math.dist(self.pose[:2], search.goal) > search.tolerance
+        return self._heuristic is not None and not self._heuristic.is_reached(self.pose)
 
-    def _plan(self, search: PathSearch, standing: NDArray[np.float64]) -> None:
+    def _plan(self, heuristic: Heuristic, standing: NDArray[np.float64]) -> None:
         """From where it could come to rest, so that the new path joins the old one smoothly.
 
         A long search takes several steps, in which it drives no farther than that.
         """
         kept = [move for _, move in self._ahead(self._braking_distance)] if self._speed else []
-        search.begin(kept[-1].at(1.0) if kept else self.pose, kept[-1] if kept else None, standing)
+        start, last = (kept[-1].at(1.0), kept[-1]) if kept else (self.pose, None)
+        search = PathSearch(self._world, self.outline, heuristic, start, last, standing)
         onward = list(self._moves)[len(kept) :]
-        self._replanning = _Replanning(bool(kept), bool(len(standing)), onward)
+        self._replanning = _Replanning(search, bool(kept), bool(len(standing)), onward)
         self._moves, self._next_search = deque(kept), math.inf
 
     def _adopt(self, moves: list[Move], found: bool, before: _Replanning) -> None:
