@@ -19,7 +19,7 @@ from social_force_nav.core.laser.beams import (
     mask_sectors,
     measure_depths,
 )
-from social_force_nav.core.laser.free_space import View, count_misfits
+from social_force_nav.core.laser.free_space import FILLED, View, count_misfits, inspect_points
 from social_force_nav.core.laser.raycast import Fan, cast_beams
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.perception.beam_ends import beam_ends, deskewed
@@ -55,6 +55,7 @@ class Reading(NamedTuple):
     is_repeat: bool  # it reads the same, and has moved too little to tell if that is right
     is_news: bool = True  # its ranges differ from the last scan's
     sweep: float = 0.0  # s from its first beam to its last
+    may_be_covered: bool = False  # so its silence disproves no obstacle
 
 
 class FrozenScan(Exception):
@@ -71,12 +72,14 @@ class LaserReader:
         self.forget_places()
 
     def forget_cover(self) -> None:
+        self._answered.clear()
         if COVERED in self._sectors:
             self._sectors[self._sectors == COVERED] = ANSWERED
             self.fixed_points = NO_POINTS
 
     def forget_places(self) -> None:
         self._recent: deque[tuple[float, View]] = deque(maxlen=64)
+        self._answered: deque[Reading] = deque(maxlen=2)  # the last that had a return
         self._ranges = b""
         self._original: Reading | None = None  # the first with those ranges
         self.fixed_points = NO_POINTS  # of the last scan: those that are nobody's legs
@@ -112,6 +115,10 @@ class LaserReader:
         reading = reading._replace(is_news=is_news, sweep=min(abs(last - first), LONGEST_SWEEP))
         if self._repeats(scan, reading):
             return reading._replace(is_repeat=True)
+        if len(points):
+            self._answered.append(reading)
+        else:
+            reading = reading._replace(may_be_covered=self._saw_something_fixed())
         self._recent.append((stamp, view))
         while len(self._recent) > 1 and stamp - self._recent[1][0] >= A_MOMENT:
             self._recent.popleft()
@@ -133,7 +140,7 @@ class LaserReader:
         is_silent = not (view.depths < view.reach).any()
         least = WHOLLY_COVERED if is_silent else PARTLY_COVERED
         if np.count_nonzero(view.depths >= view.reach) * abs(view.increment) >= least:
-            distances = np.hypot(*(self.fixed_points - view.middle[:2]).T)
+            distances = _distances(self.fixed_points, view)
             is_sure = (distances > scan.range_min + 0.1) & (distances < _sure_range(view))
             due = np.empty(len(view.depths), np.int32)
             find_covered(
@@ -144,6 +151,16 @@ class LaserReader:
             raise ValueError(
                 "it sees nothing where obstacles were; is it covered? If not, cancel the goal"
             )
+
+    def _saw_something_fixed(self) -> bool:
+        """One stray return, or someone who walked out of range, is no reason to doubt silence."""
+        if len(self._answered) < 2:
+            return False
+        earlier, last = self._answered
+        points = last.points[_distances(last.points, last.view) < _sure_range(last.view)]
+        findings = np.empty(len(points), np.int32)
+        inspect_points(earlier.view, points, findings)
+        return FILLED in findings
 
     def _repeats(self, scan: Scan, reading: Reading) -> bool:
         if reading.is_news or self._original is None:
@@ -176,6 +193,10 @@ def _within_one_turn(scan: Scan) -> Scan:
         scan = copy.copy(scan)
         scan.ranges = scan.ranges[: math.ceil(per_turn)]
     return scan
+
+
+def _distances(points: NDArray[np.float64], view: View) -> NDArray[np.float64]:
+    return np.asarray(np.hypot(*(points - view.middle[:2]).T))
 
 
 def _sure_range(view: View) -> float:

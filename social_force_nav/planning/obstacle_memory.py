@@ -83,7 +83,9 @@ class ObstacleMemory:
             self._keep(np.argsort(distances)[: MAX_POINTS * 3 // 4], len(self._points.kinds))
         if (needed := self._count + len(kinds)) > len(self._points.kinds):
             self._keep(np.arange(self._count), 2 * needed)
-        rule = Retention(reading.stamp, life, near, reading.range_min, laser)
+        rule = Retention(
+            reading.stamp, life, near, reading.range_min, laser, reading.may_be_covered
+        )
         table = np.empty(2 << needed.bit_length(), np.int32)
         self._count = remember(
             self._points, self._count, reading.view, reading.points, kinds, rule, table

@@ -8,7 +8,7 @@ import pytest
 from blame import contacts_of
 from closed_loop import Fault, Run, Trial, box, corridor, doorway, rectangle, square
 
-from social_force_nav import Planner, Robot, Scan
+from social_force_nav import Planner, Robot, Scan, World
 from social_force_nav.sim.laser import Laser
 from social_force_nav.sim.laser_presets import PRESETS
 
@@ -77,6 +77,29 @@ def test_a_laser_that_is_suddenly_covered_stops_it(reads, driver):
     assert run.track.states[:, 4].max() > 0.5
     assert (run.last.status, run.track.base.twist) == ("bad_input", (0, 0))
     assert run.track.base.pose.x < 2.5
+
+
+@pytest.mark.parametrize("reads", [0.0, math.nan, math.inf])
+@pytest.mark.parametrize("side", [0.016, 0.3])
+def test_a_laser_that_is_covered_on_open_ground_does_not_make_it_forget_a_post(reads, side):
+    covered = Fault("covered", "front", 0.3, size=reads)
+    run = Run(trip(Laser(), [], obstacles=[square(3, 0, side)], faults=[covered]))
+    assert not contacts_of(run)
+
+
+def test_one_stray_return_on_open_ground_is_forgotten(drive):
+    run, speck = drive(Planner(Robot())), World(polygons=[square(3, 0, 0.03)])
+    run.planner.set_goal((3, 0))
+    run.run(0.05, scans=lambda run: run.scan(speck))
+    assert run.run(6, until="arrived", scans=lambda run: run.scan()).status == "arrived"
+
+
+def test_cancelling_the_goal_says_that_a_post_is_really_gone(drive):
+    run, post = drive(Planner(Robot())), World(polygons=[square(3, 0, 0.1)])
+    run.run(0.5, scans=lambda run: run.scan(post))
+    run.planner.cancel()
+    run.planner.set_goal((3, 0))
+    assert run.run(6, until="arrived", scans=lambda run: run.scan()).status == "arrived"
 
 
 @pytest.mark.parametrize("reads", [0.0, math.nan, math.inf])

@@ -33,6 +33,7 @@ HARD_SEEDS = {
     3880: "a chair's leg that only noise lifts above the least range",
     5275: "a late scan that is stamped at the end of its sweep",
     10121: "a frozen scan that has a single return",
+    17263: "a laser that is covered on open ground, after it has shown a chair's leg",
 }
 
 

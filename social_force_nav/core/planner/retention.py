@@ -43,6 +43,7 @@ class Retention(NamedTuple):
     near: float  # m from the laser
     range_min: float  # nothing nearer is seen, or seen through
     laser: int
+    may_be_covered: bool
 
 
 @inline
@@ -117,7 +118,7 @@ def remember(
             continue
         # Legs show at any height, but another laser may look over or under a thing.
         laser = points.lasers[row]
-        can_tell = laser == rule.laser or kind > UNMAPPED
+        can_tell = (laser == rule.laser and not rule.may_be_covered) or kind > UNMAPPED
         evidence = (
             _evidence_against(view, x, y, distance) if can_tell and distance < view.reach else 0
         )
