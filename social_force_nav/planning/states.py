@@ -58,6 +58,7 @@ class StateMachine:
         self._give_up_time = give_up_time
         self._time: float | None = None
         self._shortfall = 0.0  # m behind the place of that headway
+        self._waited_for_people = 0.0  # s of that time, until the last of them left
         self._held_up = self._slow_for = self._hopeless_for = self._told_for = 0.0
         self._hindrance = self._objection = ""
         self._motion, self._pace, self._is_standing = 0j, 0.0, False
@@ -95,7 +96,9 @@ class StateMachine:
         # A robot that is held to a crawl needs longer for the same headway.
         is_brisk = self._pace > 0.5 and seen.gain > 0 and self._shortfall < 0
         if self._shortfall < -HEADWAY or is_brisk:
-            self._shortfall = self.stuck_for = 0.0
+            self._shortfall = self.stuck_for = self._waited_for_people = 0.0
+        if seen.has_people_near or seen.obstruction is not None:
+            self._waited_for_people = self.stuck_for
         slow_for = (self._slow_for + elapsed) * (self._pace < STANDING_SHARE)
         self.is_stalled, self._slow_for = slow_for // DWELL > self._slow_for // DWELL, slow_for
         self._is_standing = slow_for > DWELL or (self._is_standing and self._pace < MOVING_SHARE)
@@ -128,6 +131,10 @@ class StateMachine:
             reason, patience = seen.obstruction
         elif not seen.has_people_near:
             reason = f"{self._objection or 'the robot has no room to go on'}, at {seen.place}"
+            # Whoever is just leaving may look like an obstacle for a moment.
+            patience = max(
+                patience, min(patience + self._waited_for_people, settings.people_patience)
+            )
         # One that moves without getting anywhere is given longer, since it may be turning round.
         if self.stuck_for >= patience + (self.state == State.DRIVE) * TURNING_ROUND:
             return Report(Status.UNREACHABLE, reason)

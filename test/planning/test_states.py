@@ -1,6 +1,7 @@
 from itertools import groupby
 
 import numpy as np
+import pytest
 
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.states import DWELL, Progress, StateMachine
@@ -20,3 +21,13 @@ def test_each_reason_for_slowing_is_shown_long_enough_to_read():
     spells = [PERIOD * len(list(spell)) for _, spell in groupby(reasons)]
     assert len(spells) > 50
     assert min(spells[1:-1]) >= DWELL - 1e-6
+
+
+@pytest.mark.parametrize(("people_leave", "gives_up"), [(0, 8), (10, 18), (27, 30)])
+def test_the_wait_for_people_does_not_use_up_its_patience_with_obstacles(people_leave, gives_up):
+    machine, settings = StateMachine(give_up_time=5.0), PlannerSettings()
+    for time in np.arange(0, 40, PERIOD):
+        seen = Progress(0.0, 0, "", has_people_near=time < people_leave)
+        if machine.update(time, seen, settings).status == "unreachable":
+            break
+    assert time == pytest.approx(gives_up, abs=0.2)
