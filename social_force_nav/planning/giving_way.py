@@ -146,9 +146,9 @@ class GivingWay:
         self, route: NDArray[np.float64], standing: NDArray[np.float64], view: WorldView
     ) -> Counterpart | None:
         """A tracker forgets a robot that has stopped, so the laser's points are asked too."""
-        half_width = self._footprint.half_width
-        places = np.concatenate([standing[:, :2], view.in_sight]) @ (1, 1j)
-        radii = np.append(standing[:, 2], np.zeros(len(view.in_sight)))
+        half_width, points = self._footprint.half_width, view.in_sight()
+        places = np.concatenate([standing[:, :2], points]) @ (1, 1j)
+        radii = np.append(standing[:, 2], np.zeros(len(points)))
         way = stations_on(route)[1]
         gaps = abs(way[:, None] - places) - radii - half_width
         # What the route leads away from is not in its way.

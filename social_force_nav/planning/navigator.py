@@ -238,6 +238,8 @@ class Navigator:
                 return self._settle(AT_REST, now), Obstruction(reason, settings.people_patience)
             if self._global_planner.is_in_view(pose, blocker.place, self._footprint.half_width):
                 route = straight_to(pose, blocker.place, WAITING_TOLERANCE / 2)
+        # What shuts the only way may have left unseen, so the robot goes to look.
+        obstacles = now.view.in_sight() if route.is_blocked else now.view.obstacles
         circumstances = Circumstances(
             start=now.start,
             lead=now.start.stamp - now.time,
@@ -245,7 +247,7 @@ class Navigator:
             limits=now.limits,
             world=self.world,
             route=route,
-            obstacles=self._distances.obstacles(pose, now.view.obstacles),
+            obstacles=self._distances.obstacles(pose, obstacles),
             edges=np.concatenate([now.view.edges, standing[:, :2]]),
             people=now.view.people,
             is_creeping=self.states.state == State.CREEP,

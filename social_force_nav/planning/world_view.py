@@ -28,12 +28,10 @@ class WorldView:
         points = place(frame, inputs.obstacles.places[rows])
         is_free_standing = ~near_people(points, self.people.people)
         is_settled = is_free_standing & (kinds[rows] == UNMAPPED)
-        given = place(frame, inputs.given_points)
+        self._given = given = place(frame, inputs.given_points)
+        self._rows = rows[is_free_standing]
         self.obstacles = np.concatenate([points[is_free_standing], given])  # that the map lacks
         self.settled = np.concatenate([points[is_settled], given])  # those that routes go round
-        stamps = inputs.obstacles.stamps
-        is_in_sight = is_free_standing & (stamps[rows] > stamps.max(initial=-np.inf) - IN_SIGHT)
-        self.in_sight = np.concatenate([points[is_in_sight], given])  # not merely remembered
         found = [np.empty((0, 2))]
         # Someone who has only just come into view has yet to be tracked.
         for seen in (view for one in inputs.readings.values() for view in (one.view, one.before)):
@@ -41,6 +39,12 @@ class WorldView:
             edges = np.empty((MOST_EDGES, 2))
             found.append(edges[: find_edges(view, world.tree, edges)])
         self.edges = np.concatenate(found)  # from behind which someone could step out
+
+    def in_sight(self) -> NDArray[np.float64]:
+        """The obstacles that are not merely remembered."""
+        stamps = self._memory.stamps
+        rows = self._rows[stamps[self._rows] > stamps.max(initial=-np.inf) - IN_SIGHT]
+        return np.concatenate([place(self._frame, self._memory.places[rows]), self._given])
 
     def with_hidden(
         self, standing: NDArray[np.float64], blocker: Blocker | None

@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -76,6 +77,29 @@ def test_a_new_goal_has_its_own_distance_before_it_has_a_route(drive):
     run.run(0.1)
     run.planner.set_goal((0, 3))
     assert run.planner.remaining == pytest.approx(3, abs=0.01)
+
+
+@pytest.mark.parametrize("width", [0.9, 1.1])
+@pytest.mark.parametrize("angle", [0.0, 0.2, 0.8])
+def test_the_distance_to_go_is_true_in_a_narrow_aisle(drive, width, angle):
+    side = width / 2
+    turned = np.array([(math.cos(angle), math.sin(angle)), (-math.sin(angle), math.cos(angle))])
+    corners = [(-1, -side), (12, -side), (12, 3), (9, 3), (9, side), (-1, side), (-1, -side)]
+    world = World(walls=list(pairwise(corners @ turned)))
+    run = drive(heading_for((10.5, 2) @ turned, world=world), (0, 0, angle))
+    run.run(0.25)
+    assert run.planner.remaining == pytest.approx(11.6, rel=0.03)
+
+
+def test_it_goes_to_see_if_a_crate_that_shut_the_only_way_is_still_there(drive):
+    corners = [(-3, 3), (0, 3), (0, 0.55), (7, 0.55), (7, -0.55), (0, -0.55), (0, -3), (-3, -3)]
+    walls = list(pairwise([*corners, corners[0]]))
+    world, with_crate = World(walls=walls), World(walls=[*walls, ((0.8, -0.1), (0.8, 0.4))])
+    run = drive(heading_for((-0.6, 1.4), world=world), (-1.5, 0, 0))
+    run.run(12, until="arrived", scans=lambda run: run.scan(with_crate))
+    run.planner.set_goal((6, 0))
+    assert run.run(16, until="arrived", scans=lambda run: run.scan(world)).status == "arrived"
+    assert "unreachable" not in [command.status for command in run.commands]
 
 
 def test_a_long_robot_that_faces_back_along_a_wall_turns_round(drive):

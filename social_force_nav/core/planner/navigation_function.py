@@ -10,6 +10,7 @@ from social_force_nav.core.jit import Floats2D, Singles2D, inline, kernel, subro
 CHORD = 0.6  # m
 FINE_STEPS = 6  # along a chord, so that each is no longer than the lattice's step
 STRAIGHT = 0.9  # the cosine between a chord's two halves, above which it needs no finer steps
+TURNED_ROUND = 0.05  # the sum of two unit vectors, below which it shows no direction
 LINE_LEAD = 0.6  # m ahead on a line, that the robot steers for
 
 
@@ -115,7 +116,7 @@ def chord_from(navigation: NavigationFunction, x: float, y: float, otherwise: De
             way = way_from(navigation, x + dx, y + dy)
             dx, dy = dx + stride * way.x, dy + stride * way.y
     size = length(dx, dy)
-    if first.cost + way.cost == math.inf or size < 0.05 * CHORD:
+    if first.cost + way.cost == math.inf or size < TURNED_ROUND * CHORD:
         return otherwise
     return Descent(first.cost, dx / size, dy / size)
 
@@ -132,6 +133,12 @@ def trace_route(
         way = way_from(navigation, x, y)
         if not stride < way.cost < math.inf:
             break
-        x, y = x + stride * way.x, y + stride * way.y
+        # Heun's method; by the slope here alone, it would zigzag between an aisle's walls.
+        onward = way_from(navigation, x + stride * way.x, y + stride * way.y)
+        dx, dy = way.x + onward.x, way.y + onward.y
+        size = length(dx, dy)
+        if size < TURNED_ROUND:
+            dx, dy, size = way.x, way.y, 1.0
+        x, y = x + stride * dx / size, y + stride * dy / size
     route[count, 0], route[count, 1] = navigation.x, navigation.y
     return count + 1, cost
