@@ -38,7 +38,7 @@ class Dice:
         return options[int(self.between(0, len(options)))]
 
 
-def random_trial(seed):
+def random_trial(seed, duration=Trial.duration):
     dice = Dice(seed)
     robot = _robot(dice)
     # As far as it drives in about half of the trial.
@@ -73,6 +73,7 @@ def random_trial(seed):
         mode=dice.pick("predictive", "predictive", "reactive"),
         period=dice.pick(0.05, 0.05, 0.1, 0.1, 0.2),
         latency=latency,
+        duration=duration,
         seed=seed,
     )
 

@@ -9,11 +9,12 @@ import multiprocessing
 import re
 import sys
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from blame import Contact, contacts_of
-from closed_loop import PERSON_RADIUS, Run
+from closed_loop import PERSON_RADIUS, Run, Trial
 from random_trials import random_trial
 
 from social_force_nav.core.geometry import Pose
@@ -27,9 +28,9 @@ class Result(NamedTuple):
     ending: str
 
 
-def result_of(seed):
+def result_of(seed, duration):
     try:
-        run = Run(random_trial(seed))
+        run = Run(random_trial(seed, duration))
     except Exception as error:
         raise RuntimeError(f"seed {seed} raised") from error
     faults = ", ".join(f"{f.source} {f.kind} at {f.start:.2f} s" for f in run.trial.faults)
@@ -40,11 +41,12 @@ def _ending(run):
     return f"{run.last.status}: {re.sub(r'-?[0-9]+[.0-9]*', 'N', run.last.reason)}"
 
 
-def survey(seeds, jobs, show_excused):
+def survey(seeds, duration, jobs, show_excused):
     """Prints as it goes, and returns the number of violating seeds."""
     violating, excuses, endings = 0, Counter(), Counter()
     with multiprocessing.get_context("spawn").Pool(jobs) as pool:
-        for seed, contacts, faults, ending in pool.imap(result_of, seeds):
+        results = pool.imap(partial(result_of, duration=duration), seeds)
+        for seed, contacts, faults, ending in results:
             blamed = [contact for contact in contacts if contact.blamed]
             excused = [contact for contact in contacts if not contact.blamed]
             for contact in blamed[:1] + (excused if show_excused else []):
@@ -64,11 +66,11 @@ def survey(seeds, jobs, show_excused):
     return violating
 
 
-def plot(seed, path):
+def plot(seed, duration, path):
     from matplotlib.figure import Figure
     from matplotlib.patches import Circle
 
-    trial = random_trial(seed)
+    trial = random_trial(seed, duration)
     run, figure = Run(trial), Figure(figsize=(10, 10), layout="constrained")
     floor, speeds = figure.subplots(2, height_ratios=(3, 1))
     states, contacts = run.track.states, contacts_of(run)
@@ -121,12 +123,13 @@ if __name__ == "__main__":
     )
     parser.add_argument("--seeds", type=int, default=40, help="how many")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--duration", type=float, default=Trial.duration, help="of each, in s")
     parser.add_argument("--jobs", type=int, default=1, help="processes")
     parser.add_argument("--excused", action="store_true", help="list the other contacts too")
     parser.add_argument("--plot", nargs=2, metavar=("SEED", "PNG"), help="draw and describe one")
     given = parser.parse_args()
     if given.plot:
-        plot(int(given.plot[0]), given.plot[1])
+        plot(int(given.plot[0]), given.duration, given.plot[1])
     else:
         seeds = range(given.first, given.first + given.seeds)
-        sys.exit(bool(survey(seeds, given.jobs, given.excused)))
+        sys.exit(bool(survey(seeds, given.duration, given.jobs, given.excused)))
