@@ -98,4 +98,5 @@ class Robot(Settings):
             self.max_acceleration,
             self.max_deceleration,
             self.max_turn_acceleration,
+            self.max_turn_acceleration,
         )

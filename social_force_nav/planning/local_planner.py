@@ -142,7 +142,7 @@ class LocalPlanner:
             side=1.0 if settings.passing_side == "right" else -1.0,
             way_x=math.cos(bearing),
             way_y=math.sin(bearing),
-            delay=check.period + check.worst.delay - check.nominal.delay,
+            delay=1.5 * check.period + check.worst.delay - check.nominal.delay,
             deceleration=check.worst.limits.deceleration,
         )
         weights, way = self._weights, complex(etiquette.way_x, etiquette.way_y)

@@ -5,7 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 from social_force_nav.core.geometry import Pose, drive
-from social_force_nav.core.unicycle import AT_REST, Limits, Twist, reachable
+from social_force_nav.core.unicycle import AT_REST, Limits, Twist, gradually, reachable
 
 INSTANT = 1e-6  # s
 HISTORY = 2.0  # s
@@ -74,7 +74,14 @@ class CommandLog:
             self._sent.pop()
         self._sent.append((time, command))
 
-    def foresee(self, odometry: Odometry, time: float, latency: float, limits: Limits) -> Odometry:
+    def foresee(
+        self,
+        odometry: Odometry,
+        time: float,
+        latency: float,
+        limits: Limits,
+        is_gradual: bool = False,
+    ) -> Odometry:
         """Carry the odometry through the commands that are still on their way to the base."""
         now, pose, twist = odometry
         wanted, end = twist, time + latency
@@ -88,7 +95,8 @@ class CommandLog:
             if duration > INSTANT:
                 now += duration
                 if not twist == wanted == AT_REST:
-                    twist = reachable(twist, wanted, limits, duration)
-                    pose = drive(pose, *twist, duration)
+                    before, twist = twist, reachable(twist, wanted, limits, duration)
+                    mean = gradually(before, twist) if is_gradual else twist
+                    pose = drive(pose, *mean, duration)
             wanted = command
         return Odometry(end, pose, twist)

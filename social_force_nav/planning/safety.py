@@ -57,12 +57,12 @@ class SafetyCheck:
         self.hold = usual if usual > 1.2 * self._period else self._period
 
     def braking_distance(self, speed: float, limits: Limits) -> float:
-        delay = self.hold + self._longest_delay()
+        # A base slows evenly through a period, which is as if it did so at once, half way.
+        delay = 1.5 * self.hold + self._longest_delay()
         return speed * (delay + 0.5 * speed / (WEAK_BRAKES * limits.deceleration))
 
     def _longest_delay(self) -> float:
-        """A base slows evenly through a period, which is as if it did so at once, half way."""
-        return LONG_LATENCY * self._latency + 0.5 * self.hold + self._sweep
+        return LONG_LATENCY * self._latency + self._sweep
 
     def prepare(
         self,
@@ -80,16 +80,12 @@ class SafetyCheck:
         assert last_moved is not None
         # A driver may stamp either end of its sweep, so a point may be a sweep older than it seems.
         self._sweep = max((reading.sweep for reading in inputs.readings.values()), default=0.0)
-        weak = limits._replace(
-            deceleration=WEAK_BRAKES * limits.deceleration,
-            turn_acceleration=WEAK_BRAKES * limits.turn_acceleration,
-        )
         # Odometry that shows no motion may have frozen, while the base obeys.
         nominal, worst = (
-            Response(*log.foresee(known, time, delay, able)[1:], able, delay)
-            for known, delay, able in (
-                (odometry, self._latency, limits),
-                (last_moved, self._longest_delay(), weak),
+            Response(*log.foresee(known, time, delay, able, gradual)[1:], able, delay, gradual)
+            for known, delay, able, gradual in (
+                (odometry, self._latency, limits, False),
+                (last_moved, self._longest_delay(), limits.with_brakes(WEAK_BRAKES), True),
             )
         )
         speed = max(limits.speed, limits.reverse_speed, abs(worst.twist.linear))

@@ -45,7 +45,7 @@ class Base:
     ) -> None:
         self.pose = pose
         self.twist = AT_REST
-        self._limits = limits._replace(deceleration=limits.deceleration * errors.braking)
+        self._limits = limits.with_brakes(errors.braking)
         self._latency = latency * errors.latency
         self._errors = errors
         self._timeout = timeout
@@ -70,17 +70,14 @@ class Base:
             time = until
 
     def _twist_after(self, duration: float) -> Twist:
-        wanted, limits = self._wanted, self._limits
+        wanted = self._wanted
         if self._errors.lag and math.dist(wanted, self.twist) > SETTLED:
             left = math.exp(-duration / self._errors.lag)
             wanted = Twist(
                 wanted.linear + left * (self.twist.linear - wanted.linear),
                 wanted.angular + left * (self.twist.angular - wanted.angular),
             )
-        if (wanted.angular - self.twist.angular) * self.twist.angular < 0:
-            weaker = limits.turn_acceleration * self._errors.braking
-            limits = limits._replace(turn_acceleration=weaker)
-        return reachable(self.twist, wanted, limits, duration)
+        return reachable(self.twist, wanted, self._limits, duration)
 
 
 class Odometer:

@@ -180,6 +180,26 @@ def test_it_keeps_a_reserve_for_a_worse_base(deceleration, errors):
     assert run.track.states[:, 4].max() > 0.8
 
 
+@pytest.mark.parametrize("width", [1.6, 2.0])
+@pytest.mark.parametrize(("period", "turn_acceleration"), [(0.05, 3), (0.1, 1), (0.1, 3), (0.2, 3)])
+def test_the_reserve_keeps_a_swinging_tail_from_the_wall(width, period, turn_acceleration):
+    robot = Robot(footprint=rectangle(0.3, 1.05, 0.75), max_turn_acceleration=turn_acceleration)
+    trial = Trial(
+        robot,
+        (0.05, 0),
+        2.7,
+        walls=corridor(-3, 3, width),
+        has_map=True,
+        errors=BaseErrors(latency=1.5, braking=0.7),
+        period=period,
+        duration=4,
+    )
+    _, _, y, yaw, _, _ = Run(trial).track.states.T
+    ahead, left = np.transpose(robot.footprint)
+    aside = y[:, None] + np.outer(np.sin(yaw), ahead) + np.outer(np.cos(yaw), left)
+    assert 0.029 < width / 2 - abs(aside).max() < 0.2
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("beams", "spelling"), [(360, "inf"), (720, "inf"), (360, "zero")])
 def test_silent_beams_do_not_erase_the_legs_of_chairs(beams, spelling, seed):

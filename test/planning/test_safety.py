@@ -92,7 +92,8 @@ def test_it_passes_someone_whose_place_is_uncertain_more_widely_or_slowly():
 
 
 def test_a_dodge_is_checked_against_everybody():
-    oncoming, beside = ((1.52, 0.4), (-1, 0)), ((0.65, -1.05), (0, 0))
+    oncoming, beside = ((1.52, 0.4), (-1, 0)), ((0.65, -0.85), (0, 0))
+    assert not objection((1, -0.3), people=[beside])
     assert "someone" in objection((1, -0.3), people=[oncoming])
     assert not objection((1, -0.3), people=[oncoming], then=(1, -2))
     assert "someone" in objection((1, -0.3), people=[oncoming, beside], then=(1, -2))

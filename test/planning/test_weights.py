@@ -109,7 +109,7 @@ CONDUCT = {
         comfort_distance=0.5,
     ),
     "wall_closeness": lambda s: s.mean(
-        lambda run: abs(run.places[:, 1]).max() - 0.8, [ONCOMING], corridor(-2, 20, 2.2)
+        lambda run: np.sum(abs(run.places[:, 1]) > 0.6), [ONCOMING], corridor(-2, 20, 2.2)
     ),
     "turning": lambda s: s.mean(turning, FILE),
     "acceleration": lambda s: s.mean(jerk, THRONG),

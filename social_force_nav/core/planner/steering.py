@@ -74,7 +74,7 @@ def turn_towards(error: float, limits: Limits, gain: float, duration: float) -> 
     """A turn rate that closes the heading error without overshoot."""
     rate = min(
         abs(error) / max(TURNING_TIME / gain, 1.2 * duration),
-        stopping_speed(abs(error), BRAKING_SHARE * limits.turn_acceleration, LAG / gain),
+        stopping_speed(abs(error), BRAKING_SHARE * limits.turn_deceleration, LAG / gain),
         limits.turn_rate,
     )
     return math.copysign(rate, error)

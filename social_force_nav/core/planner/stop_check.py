@@ -7,7 +7,7 @@ from social_force_nav.core.footprint import Footprint, gap_to_point, gap_to_segm
 from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, length, rotate
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel, subroutine
 from social_force_nav.core.laser.free_space import Views, look_at
-from social_force_nav.core.unicycle import Limits, Twist, braked, reachable
+from social_force_nav.core.unicycle import Limits, Twist, braked, gradually, reachable
 from social_force_nav.core.wall_tree import segment_at
 
 CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
@@ -49,6 +49,7 @@ class Response(NamedTuple):
     twist: Twist
     limits: Limits
     delay: float
+    is_gradual: bool  # it slows evenly through a period, and not at its start
 
 
 class StopCheck(NamedTuple):
@@ -89,16 +90,14 @@ def _way_to_rest(check: StopCheck, base: Response, plan: Floats2D, hold: float) 
     way[0, 0], way[0, 1], way[0, 2], way[0, 3] = pose.x, pose.y, pose.yaw, 0.0
     count, time = 1, 0.0
     while count < len(way):
-        twist = reachable(twist, command, base.limits, period)
-        sweep = (abs(twist.linear) + swing * abs(twist.angular)) * period
+        before, twist = twist, reachable(twist, command, base.limits, period)
+        linear, angular = gradually(before, twist) if base.is_gradual else twist
+        sweep = (abs(linear) + swing * abs(angular)) * period
         if sweep == 0.0 and time >= hold:
             break
         parts = min(max(math.ceil(sweep / STRIDE), 1), len(way) - count)
         for _ in range(parts):
-            pose, time = (
-                drive(pose, twist.linear, twist.angular, period / parts),
-                time + period / parts,
-            )
+            pose, time = drive(pose, linear, angular, period / parts), time + period / parts
             way[count, 0], way[count, 1], way[count, 2] = pose
             way[count, 3] = time
             count += 1
