@@ -50,6 +50,7 @@ class Reading(NamedTuple):
     stamp: float  # of the end of its sweep
     view: View
     points: NDArray[np.float64]
+    doubts: NDArray[np.float64]  # m by which each point has been brought nearer than it read
     range_min: float
     before: View  # the same laser's, a moment earlier
     is_repeat: bool  # it reads the same, and has moved too little to tell if that is right
@@ -101,7 +102,7 @@ class LaserReader:
             start, sensor, end = (compose(odometry.pose_at(time), mount) for time in times)
             motion = self._order.true_motion(scan, stamp, sensor, compose(invert(start), end))
 
-        depths = self._depths(scan, mount, is_foremost=mount.x > foremost - 0.1)
+        depths, doubts = self._depths(scan, mount, is_foremost=mount.x > foremost - 0.1)
         increment, angles, reach = scan.angle_increment or math.tau, scan.angles, scan.range_max
         middle = Pose(sensor.x, sensor.y, sensor.yaw + 0.5 * float(angles[0] + angles[-1]))
         view = View(middle, increment, np.minimum(deskewed(depths, angles, motion), reach), reach)
@@ -110,7 +111,7 @@ class LaserReader:
         points = place(sensor, ends.view(np.float64).reshape(-1, 2))
 
         self._check_cover(scan, view, mount)
-        reading = Reading(max(first, last), view, points, scan.range_min, view, False)
+        reading = Reading(max(first, last), view, points, doubts[hits], scan.range_min, view, False)
         is_news = scan.ranges.tobytes() != self._ranges
         reading = reading._replace(is_news=is_news, sweep=min(abs(last - first), LONGEST_SWEEP))
         if self._repeats(scan, reading):
@@ -125,16 +126,16 @@ class LaserReader:
         return reading._replace(before=self._recent[0][1])
 
     def _depths(self, scan: Scan, mount: Pose, is_foremost: bool) -> NDArray[np.float64]:
-        """inf for open floor, and NaN where the laser is blind."""
+        """Depths, with inf for open floor and NaN where it is blind, and a row of their doubts."""
         ranges = np.where(scan.hits | (scan.ranges == -np.inf), scan.ranges, np.inf)
         first, increment = mount.yaw + scan.angle_min, scan.angle_increment or math.tau
-        depths = np.empty(len(ranges))
+        depths, doubts = measured = np.empty((2, len(ranges)))
         beams = Beams(mount._replace(yaw=first), increment, ranges, scan.range_min)
-        measure_depths(beams, self._footprint, depths)
+        measure_depths(beams, self._footprint, depths, doubts)
         # The way ahead of a laser at the rear is through the robot.
         unmasked = WAY_AHEAD if is_foremost else -1.0
         mask_sectors(depths, scan.angle_min, increment, -mount.yaw, unmasked, self._sectors)
-        return depths
+        return measured
 
     def _check_cover(self, scan: Scan, view: View, mount: Pose) -> None:
         is_silent = not (view.depths < view.reach).any()

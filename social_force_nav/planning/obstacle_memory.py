@@ -78,6 +78,7 @@ class ObstacleMemory:
         self, reading: Reading, laser: int, kinds: NDArray[np.int32], life: float, near: float
     ) -> None:
         """Points within `near` of the laser are kept exactly, and for as long as it takes."""
+        points, kinds = _with_far_ends(reading, kinds)
         if self._count > MAX_POINTS:
             distances = np.hypot(*(self.places - reading.view.middle[:2]).T)
             self._keep(np.argsort(distances)[: MAX_POINTS * 3 // 4], len(self._points.kinds))
@@ -87,9 +88,7 @@ class ObstacleMemory:
             reading.stamp, life, near, reading.range_min, laser, reading.may_be_covered
         )
         table = np.empty(2 << needed.bit_length(), np.int32)
-        self._count = remember(
-            self._points, self._count, reading.view, reading.points, kinds, rule, table
-        )
+        self._count = remember(self._points, self._count, reading.view, points, kinds, rule, table)
 
     def _keep(self, rows: NDArray[np.intp], room: int) -> None:
         old, self._points, self._count = self._points, _room_for(room), len(rows)
@@ -122,6 +121,18 @@ def packed(views: Collection[View]) -> Views:
         np.array([0, *(len(view.depths) for view in views)], np.int32).cumsum(dtype=np.int32),
         np.concatenate([np.empty(0), *(view.depths for view in views)]),
     )
+
+
+def _with_far_ends(
+    reading: Reading, kinds: NDArray[np.int32]
+) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """A doubted return is also kept where it read, since the robot may come round to that side."""
+    points, rows = reading.points, np.flatnonzero(reading.doubts)
+    if not len(rows):
+        return points, kinds
+    beams = points[rows] - reading.view.middle[:2]
+    ends = points[rows] + beams * (reading.doubts[rows] / np.hypot(*beams.T))[:, None]
+    return np.concatenate([points, ends]), np.concatenate([kinds, kinds[rows]])
 
 
 def _room_for(count: int) -> RememberedPoints:

@@ -28,7 +28,8 @@ from social_force_nav.world.world import World
 # The reserve: every command is also checked for a base that is this much worse than configured.
 WEAK_BRAKES = 0.7
 LONG_LATENCY = 1.5
-TURN_TIMING = 0.04  # s by which a turn may come earlier or later than in either response
+FAIR_BRAKES = 0.5 * (1.0 + WEAK_BRAKES)
+TURN_TIMING = 0.04  # s by which a turn may come earlier or later than in any response
 MOST_DRIFT = 0.05  # m
 PERSON_ALLOWANCE = 0.02  # m more than walls get
 TRACKING_SIGMAS = 4.0  # so many, because a filter lags far behind someone who turns abruptly
@@ -80,17 +81,19 @@ class SafetyCheck:
         assert last_moved is not None
         # A driver may stamp either end of its sweep, so a point may be a sweep older than it seems.
         self._sweep = max((reading.sweep for reading in inputs.readings.values()), default=0.0)
+        longest = self._longest_delay()
         # Odometry that shows no motion may have frozen, while the base obeys.
-        nominal, worst = (
+        nominal, middling, worst = (
             Response(*log.foresee(known, time, delay, able, gradual)[1:], able, delay, gradual)
             for known, delay, able, gradual in (
                 (odometry, self._latency, limits, False),
-                (last_moved, self._longest_delay(), limits.with_brakes(WEAK_BRAKES), True),
+                (odometry, 0.5 * (self._latency + longest), limits.with_brakes(FAIR_BRAKES), True),
+                (last_moved, longest, limits.with_brakes(WEAK_BRAKES), True),
             )
         )
         speed = max(limits.speed, limits.reverse_speed, abs(worst.twist.linear))
         driven = speed * DODGE_TIMES[-1] * bool(len(people.people))
-        # A base that lies between the two responses may end up beside the ways of both.
+        # A base that lies between two responses may end up beside the ways of both.
         drift = (
             abs(log.last.angular)
             * TURN_TIMING
@@ -99,7 +102,8 @@ class SafetyCheck:
         margins = margin + min(drift, MOST_DRIFT), margin + PERSON_ALLOWANCE
         reach = self._footprint.reach + margins[0] + driven + self.braking_distance(speed, limits)
         near = _surroundings(inputs, people, world, nominal.pose, reach)
-        return StopCheck(self._footprint, near, nominal, worst, self.hold, *margins, self._way)
+        responses = nominal, middling, worst
+        return StopCheck(self._footprint, near, *responses, self.hold, *margins, self._way)
 
     def allow(self, check: StopCheck, plan: NDArray[np.float64], last: Twist) -> tuple[Twist, str]:
         """The plan's first command if it is safe, or else a tamer one and the reason.

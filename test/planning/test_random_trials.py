@@ -34,12 +34,23 @@ HARD_SEEDS = {
     5275: "a late scan that is stamped at the end of its sweep",
     10121: "a frozen scan that has a single return",
     17263: "a laser that is covered on open ground, after it has shown a chair's leg",
+    30256: "a dodge with slow brakes, of someone who comes head on",
+}
+HARD_LATER = {
+    20607: "a long tail that swings towards a wall, with weak brakes",
+    30203: "turning round a chair's leg that lies between two lasers' views",
+    32517: "an S-bend, on a base whose latency is half way to the worst",
 }
 
 
 @pytest.mark.parametrize("seed", [*range(40), *HARD_SEEDS])
 def test_it_never_moves_into_what_it_was_shown(seed):
     assert not violations_of(Run(random_trial(seed))), f"see run_trials.py --plot {seed} seed.png"
+
+
+@pytest.mark.parametrize("seed", HARD_LATER)
+def test_nor_does_it_later_in_a_trip(seed):
+    assert not violations_of(Run(random_trial(seed, duration=15)))
 
 
 def test_it_does_not_keep_that_promise_by_standing_still():

@@ -99,6 +99,22 @@ def test_a_dodge_is_checked_against_everybody():
     assert "someone" in objection((1, -0.3), people=[oncoming, beside], then=(1, -2))
 
 
+def test_a_dodge_must_miss_someone_ahead_though_not_someone_who_catches_up():
+    head_on = (1.8, 0.4), (-1, -0.3)
+    assert "someone" in objection((0.8, -0.5), robot=CART, people=[head_on], then=(0.8, -1))
+    oncoming, follower = ((1.52, 0.4), (-1, 0)), ((-0.7, 0), (1.8, 0))
+    assert not objection((1, -0.3), people=[oncoming, follower], then=(1, -2))
+
+
+def test_a_lone_return_is_kept_both_nearer_than_it_reads_and_where_it_reads():
+    inputs, ranges = Inputs(Robot().body, []), ROOM.copy()
+    ranges[180] = 0.5
+    inputs.take_odometry(0.0, OdometryInput((0, 0, 0), (0, 0), None, None))
+    inputs.remember(inputs.take_scans(0.0, fan(ranges), World()), World(), 120.0, 3.0)
+    distances = np.hypot(*inputs.obstacles.places.T)
+    assert sorted(distances[distances < 1]) == pytest.approx([0.465, 0.5])
+
+
 def test_it_does_not_brake_for_someone_who_catches_up():
     assert not objection((0.8, 0), people=[((-0.7, 0), (1.8, 0))], latency=0.1)
 

@@ -74,12 +74,15 @@ def _mark_too_close(beams: Beams) -> None:
 
 
 @kernel
-def measure_depths(beams: Beams, footprint: Footprint, depths: Floats) -> None:
-    """The ranges with less noise, and NaN for returns from the robot's own body."""
+def measure_depths(beams: Beams, footprint: Footprint, depths: Floats, doubts: Floats) -> None:
+    """The ranges with less noise, and NaN for returns from the robot's own body.
+
+    `doubts` gets how much was taken off each return that may have been too long.
+    """
     x, y, yaw = beams.first
     _mark_too_close(beams)
     for beam in range(len(depths)):
-        depth = beams.ranges[beam]
+        depth, doubts[beam] = beams.ranges[beam], 0.0
         if depth < math.inf:
             is_too_close = depth < 0.0
             depth = beams.range_min if is_too_close else _smoothed(beams, beam)
@@ -90,7 +93,9 @@ def measure_depths(beams: Beams, footprint: Footprint, depths: Floats) -> None:
                 gap = gap_to_point(footprint, ahead, left)
                 # What is too close to measure may be all but touching the robot.
                 doubt = math.inf if is_too_close else NOISE * _may_be_too_long(beams, beam)
-                depth = math.nan if gap <= 0.0 else max(depth - min(doubt, 0.9 * gap), 1e-3)
+                doubt = min(doubt, 0.9 * gap)
+                depth = math.nan if gap <= 0.0 else max(depth - doubt, 1e-3)
+                doubts[beam] = 0.0 if is_too_close else doubt
         depths[beam] = depth
 
 

@@ -56,6 +56,7 @@ class StopCheck(NamedTuple):
     footprint: Footprint
     near: Surroundings
     nominal: Response
+    middling: Response  # in a bend, its way need not lie between those of the other two
     worst: Response
     period: float
     margin: float  # m from what is fixed
@@ -191,8 +192,11 @@ def _keeps_clear(check: StopCheck, way: Floats2D) -> bool:
 
 
 @subroutine
-def _spares_people(check: StopCheck, way: Floats2D, delay: float) -> bool:
-    """The robot nears nobody who is about to touch it, whether they walk on or stop anywhere."""
+def _spares_people(check: StopCheck, way: Floats2D, delay: float, is_dodge: bool) -> bool:
+    """The robot nears nobody who is about to touch it, whether they walk on or stop anywhere.
+
+    A dodge puts off the braking, so it must really miss those whom the robot drives towards.
+    """
     footprint, near = check.footprint, check.near
     for person in range(len(near.radii)):
         x, y, radius = near.positions[person, 0], near.positions[person, 1], near.radii[person]
@@ -219,6 +223,9 @@ def _spares_people(check: StopCheck, way: Floats2D, delay: float) -> bool:
                         return False
                 # Nobody walks through the robot, to come out in front of it.
                 if _gap_to(footprint, pose, lane.x1, lane.y1) < radius:
+                    step_x, step_y = pose.x - before.x, pose.y - before.y
+                    if is_dodge and step_x * (lane.x1 - pose.x) + step_y * (lane.y1 - pose.y) > 0.0:
+                        return False
                     onward = walked
             walked = onward
     return True
@@ -284,9 +291,9 @@ def verdict_on_fixed(check: StopCheck, way: Floats2D) -> int:
 def _verdict_on(check: StopCheck, plan: Floats2D, hold: float) -> int:
     """Without a hold, PERSON means that nothing else is in the way."""
     verdict = CLEAR
-    for base in (check.worst, check.nominal):
+    for base in (check.worst, check.nominal, check.middling):
         way = check.way[: _way_to_rest(check, base, plan, hold)]
-        if verdict == CLEAR and not _spares_people(check, way, base.delay):
+        if verdict == CLEAR and not _spares_people(check, way, base.delay, hold > 0.0):
             verdict = PERSON
             if hold > 0.0:
                 break
