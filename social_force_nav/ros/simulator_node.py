@@ -50,7 +50,7 @@ class PedestrianSimulator(BaseNode):
         self._simulation = self._stage()
         episode = self._simulation.episode
         if any(task.perception == "laser" for task in episode.robots):
-            self.get_logger().info("the scenario's perception needs the launch's perception:=laser")
+            self.get_logger().info("perception is set by the launch's argument, not the scenario")
         self._ticks, self._paused = 0, False
         robots = dict(zip(self._prefixes, self._simulation.robots, strict=True))
         self._people = {
