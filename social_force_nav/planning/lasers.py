@@ -125,17 +125,19 @@ class LaserReader:
             self._recent.popleft()
         return reading._replace(before=self._recent[0][1])
 
-    def _depths(self, scan: Scan, mount: Pose, is_foremost: bool) -> NDArray[np.float64]:
-        """Depths, with inf for open floor and NaN where it is blind, and a row of their doubts."""
+    def _depths(
+        self, scan: Scan, mount: Pose, is_foremost: bool
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Depths, with inf for open floor and NaN where the laser is blind, and their doubts."""
         ranges = np.where(scan.hits | (scan.ranges == -np.inf), scan.ranges, np.inf)
         first, increment = mount.yaw + scan.angle_min, scan.angle_increment or math.tau
-        depths, doubts = measured = np.empty((2, len(ranges)))
+        depths, doubts = np.empty((2, len(ranges)))
         beams = Beams(mount._replace(yaw=first), increment, ranges, scan.range_min)
         measure_depths(beams, self._footprint, depths, doubts)
         # The way ahead of a laser at the rear is through the robot.
         unmasked = WAY_AHEAD if is_foremost else -1.0
         mask_sectors(depths, scan.angle_min, increment, -mount.yaw, unmasked, self._sectors)
-        return measured
+        return depths, doubts
 
     def _check_cover(self, scan: Scan, view: View, mount: Pose) -> None:
         is_silent = not (view.depths < view.reach).any()

@@ -14,7 +14,7 @@ from social_force_nav.core.planner.forecast import LANES, Forecast, fill_forecas
 from social_force_nav.core.planner.rollout import OVER, Manoeuvre, Situation, Trace
 from social_force_nav.core.planner.sampler import DRAWS_PER_MANOEUVRE, best_manoeuvre
 from social_force_nav.core.planner.steering import Motion, Obstacles, Repulsion
-from social_force_nav.core.planner.stop_check import StopCheck
+from social_force_nav.core.planner.stop_check import PERIODS_TO_BRAKE, StopCheck
 from social_force_nav.core.planner.weights import Weights
 from social_force_nav.core.unicycle import Limits, stopping_speed
 from social_force_nav.datatypes.command import Plan
@@ -142,7 +142,7 @@ class LocalPlanner:
             side=1.0 if settings.passing_side == "right" else -1.0,
             way_x=math.cos(bearing),
             way_y=math.sin(bearing),
-            delay=1.5 * check.period + check.worst.delay - check.nominal.delay,
+            delay=PERIODS_TO_BRAKE * check.period + check.worst.delay - check.nominal.delay,
             deceleration=check.worst.limits.deceleration,
         )
         weights, way = self._weights, complex(etiquette.way_x, etiquette.way_y)

@@ -9,6 +9,7 @@ from social_force_nav.core.planner.stop_check import (
     CLEAR,
     DODGE_TIMES,
     OBSTACLE,
+    PERIODS_TO_BRAKE,
     PERSON,
     UNSEEN,
     UNWATCHED,
@@ -58,8 +59,7 @@ class SafetyCheck:
         self.hold = usual if usual > 1.2 * self._period else self._period
 
     def braking_distance(self, speed: float, limits: Limits) -> float:
-        # A base slows evenly through a period, which is as if it did so at once, half way.
-        delay = 1.5 * self.hold + self._longest_delay()
+        delay = PERIODS_TO_BRAKE * self.hold + self._longest_delay()
         return speed * (delay + 0.5 * speed / (WEAK_BRAKES * limits.deceleration))
 
     def _longest_delay(self) -> float:

@@ -12,6 +12,8 @@ from social_force_nav.core.wall_tree import segment_at
 
 CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
 SHORTEST_PERIOD = 0.05  # s; a faster controller's commands are taken to hold this long
+# A command holds for a period, and slowing evenly through the next is like braking half way.
+PERIODS_TO_BRAKE = 1.5
 STRIDE = 0.04  # m that any part of the footprint moves between two poses of a way to rest
 DODGE_TIMES = (0.4, 0.8, 1.4, 2.2)  # s for which a manoeuvre may go on before the braking
 # A long robot must swing its tail towards a wall to leave it. So a gap that is too small already
