@@ -19,15 +19,15 @@ from numpy.typing import NDArray
 from sklearn.neural_network import MLPClassifier
 
 from social_force_nav import LegTracker
-from social_force_nav.core.perception.leg_features import CUTOUT_BINS
-from social_force_nav.perception.leg_classifier import (
+from social_force_nav.perception.legs.classifier import (
     WEIGHTS,
     Classifier,
     LegClass,
     Network,
     track_evidence,
 )
-from social_force_nav.perception.segmented_scan import CUTOUT_SIZE
+from social_force_nav.perception.legs.leg_features import CUTOUT_BINS
+from social_force_nav.perception.legs.segmented_scan import CUTOUT_SIZE
 
 Rows = NDArray[np.float32]
 Sources = dict[tuple[int, str], Rows]  # by answer and site

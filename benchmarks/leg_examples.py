@@ -13,12 +13,12 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from social_force_nav import Scan, World
-from social_force_nav.core.perception.leg_features import STRIDE
+from social_force_nav.datatypes.scan import sensor_of
 from social_force_nav.evaluation.tracking_scores import LabelledScan, read_recording, without_walks
-from social_force_nav.perception.candidates import Candidates
-from social_force_nav.perception.leg_classifier import LegClass
-from social_force_nav.perception.poses import sensor_of
-from social_force_nav.perception.segmented_scan import SegmentedScan
+from social_force_nav.perception.legs.candidates import Candidates
+from social_force_nav.perception.legs.classifier import LegClass
+from social_force_nav.perception.legs.leg_features import STRIDE
+from social_force_nav.perception.legs.segmented_scan import SegmentedScan
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]

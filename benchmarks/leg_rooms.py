@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from social_force_nav import Scan, World
 from social_force_nav.core.geometry import Pose, drive
-from social_force_nav.core.laser.raycast import Fan, cast_beams
-from social_force_nav.perception.poses import place
+from social_force_nav.core.poses import place
+from social_force_nav.core.raycast import Fan, cast_beams
 
 SQUARE = np.array([(-1.0, -1.0), (1, -1), (1, 1), (-1, 1)])
 CIRCLE = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(10) * math.tau / 10])

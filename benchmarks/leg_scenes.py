@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from social_force_nav import People, Scan
 from social_force_nav.core.geometry import Pose, drive
+from social_force_nav.core.poses import ORIGIN, compose, invert, place
+from social_force_nav.datatypes.people import move_people
 from social_force_nav.evaluation.tracking_scores import LabelledScan
-from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people, place
-from social_force_nav.perception.scan_matching import ScanMatcher
-from social_force_nav.perception.segmented_scan import SegmentedScan
-from social_force_nav.sim.laser import legs_of
+from social_force_nav.perception.legs.scan_matching import ScanMatcher
+from social_force_nav.perception.legs.segmented_scan import SegmentedScan
+from social_force_nav.sim.hardware.laser import legs_of
 
 Floats = NDArray[np.float64]
 ACROSS = np.linspace(-0.5, 0.5, 13)  # widths of a leg; a profile has its depth at each, in widths

@@ -9,7 +9,9 @@ from leg_scenes import Cast, cut_legs, populate
 from leg_sites import SITES, files
 
 from social_force_nav import LegTracker
+from social_force_nav.core.poses import invert, place
 from social_force_nav.datatypes.outline import DISC_IDS
+from social_force_nav.datatypes.scan import sensor_of
 from social_force_nav.evaluation.tracking_scores import (
     MATCH,
     LabelledScan,
@@ -17,7 +19,6 @@ from social_force_nav.evaluation.tracking_scores import (
     score,
     without_walks,
 )
-from social_force_nav.perception.poses import invert, place, sensor_of
 
 NewTracker = Callable[[], LegTracker]
 

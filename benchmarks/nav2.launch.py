@@ -11,7 +11,7 @@ from launch.launch_description_sources import AnyLaunchDescriptionSource
 from launch.logging import launch_config
 from launch_ros.actions import SetParameter
 
-from social_force_nav.ros.parameter_file import ParameterFile, node_of
+from social_force_nav.ros.nav2.parameter_file import ParameterFile, node_of
 
 LAUNCH_FILES = {
     "mppi": ("nav2_bringup", "bringup_launch.py"),

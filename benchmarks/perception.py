@@ -14,10 +14,10 @@ from social_force_nav.core.geometry import Pose
 from social_force_nav.evaluation import prediction_scores, tracking_scores
 from social_force_nav.evaluation.suites.recorded import read_recording, recordings_in
 from social_force_nav.perception.tracker import Tracker
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.laser import Laser
 from social_force_nav.sim.loop import run_episode
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 
 Input = TypeVar("Input")
 FORECASTERS = (

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from social_force_nav import People, Planner, Robot, World
 from social_force_nav.core.geometry import Pose
 from social_force_nav.core.unicycle import Twist
-from social_force_nav.sim.base import Base
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.base import Base
+from social_force_nav.sim.hardware.laser import Laser
 from social_force_nav.world.floor import Floor
 
 PERIOD, LATENCY = 0.05, 0.1

@@ -15,8 +15,8 @@ from social_force_nav.cli.options import add_data_option
 from social_force_nav.evaluation.planners import find_planner
 from social_force_nav.evaluation.runner import Result, run_trial
 from social_force_nav.evaluation.suites.catalogue import find_suite
-from social_force_nav.sim.calm import SWING
-from social_force_nav.sim.encounters import CLOSE_GAP, INTIMATE
+from social_force_nav.sim.metrics.calm import SWING
+from social_force_nav.sim.metrics.encounters import CLOSE_GAP, INTIMATE
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.report import scenery
 from social_force_nav.sim.report.backdrop import TONES, draw_world

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from social_force_nav import Planner
-from social_force_nav.core.planner.weights import TERMS, Weights
 from social_force_nav.evaluation.processes import Mapper, workers
 from social_force_nav.evaluation.runner import Result, run_trial
 from social_force_nav.evaluation.suites.catalogue import CASES, find_suite
-from social_force_nav.planning.tuned_weights import WEIGHTS
+from social_force_nav.planning.controller.tuned_weights import WEIGHTS
+from social_force_nav.planning.controller.weights import TERMS, Weights
 
 FIRST_SEED = 100_000  # the published results are on seeds below it
 # Episodes for each candidate. The colleague cases are those that the weights can most easily fail.

@@ -20,14 +20,14 @@ from launch.logging import get_logger, launch_config
 from launch_ros.actions import Node, SetRemap
 
 from social_force_nav.ros.launching import PACKAGE, is_on, robot_nodes, switch
-from social_force_nav.ros.nav2_parameters import (
+from social_force_nav.ros.nav2.parameter_file import ParameterFile, Values
+from social_force_nav.ros.nav2.parameters import (
     NAVIGATOR,
     TREES,
     adapt,
     planner_defaults,
     speed_limit_topic,
 )
-from social_force_nav.ros.parameter_file import ParameterFile, Values
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -77,7 +77,7 @@ def actions(context: LaunchContext) -> list[Action]:
     latch = Node(
         executable=sys.executable,
         exec_name="speed_limit_latch",
-        arguments=["-m", f"{PACKAGE}.ros.speed_limit_latch"],
+        arguments=["-m", f"{PACKAGE}.ros.nav2.speed_limit_latch"],
         namespace=namespace or None,
     )
     return [GroupAction([*nodes, latch]), start_nav2(given["bringup"], namespace, nav2, ours)]

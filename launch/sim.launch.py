@@ -22,7 +22,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from social_force_nav.ros.launching import end_the_launch, is_on, switch
-from social_force_nav.ros.rviz_view import for_robots
+from social_force_nav.ros.simulator.rviz_view import for_robots
 
 PACKAGE = "social_force_nav"
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from social_force_nav.datatypes.people import People
     from social_force_nav.datatypes.robot import Robot
     from social_force_nav.datatypes.scan import Scan
-    from social_force_nav.perception.leg_tracker import LegTracker
+    from social_force_nav.perception.legs.leg_tracker import LegTracker
     from social_force_nav.perception.prediction import predict
     from social_force_nav.planning.planner import Planner
     from social_force_nav.sim.run_scenario import run_scenario
@@ -31,7 +31,7 @@ __all__ = [
 # Loaded on first use, so that `--help` does not wait for numba.
 _MODULES = {
     "Crowd": "crowd.crowd",
-    "LegTracker": "perception.leg_tracker",
+    "LegTracker": "perception.legs.leg_tracker",
     "People": "datatypes.people",
     "Planner": "planning.planner",
     "Robot": "datatypes.robot",

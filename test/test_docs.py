@@ -27,7 +27,7 @@ def test_the_tables_equal_the_code_and_the_saved_results(page):
 
 def test_the_architecture_names_files_that_exist():
     names = re.findall(r"`([\w/]+\.py)`", TEXTS["architecture.md"])
-    folders = ROOT, ROOT / "social_force_nav", ROOT / "social_force_nav" / "core"
+    folders = ROOT, ROOT / "social_force_nav"
     assert len(names) > 20
     assert [name for name in names if not any((at / name).exists() for at in folders)] == []
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from social_force_nav.config.installation import LIBRARY_ERRORS, lack_of_libraries
-from social_force_nav.sim.bundled import bundled_scenarios
+from social_force_nav.sim.scenario.bundled import bundled_scenarios
 
 COMMANDS = {
     "run": "run a scenario and say what happened",

@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     from social_force_nav.formats.trajectory_reader import read_trajectories
     from social_force_nav.sim.progress_bar import progress_bar
     from social_force_nav.sim.report.output import check_destination, check_distinct, write_whole
-    from social_force_nav.sim.scenario import load_scenario
+    from social_force_nav.sim.scenario.loading import load_scenario
     from social_force_nav.world.world import World
 
     law, output = law_of(arguments.model), arguments.output or Path("fitted.yaml")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from social_force_nav.cli.options import add_replay_option
 from social_force_nav.cli.printing import print_summary
-from social_force_nav.sim.bundled import bundled_scenarios
+from social_force_nav.sim.scenario.bundled import bundled_scenarios
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     from social_force_nav.sim.report import check_report_path, save_report
     from social_force_nav.sim.report.output import check_distinct
     from social_force_nav.sim.run_scenario import run_scenario
-    from social_force_nav.sim.scenario import load_scenario
+    from social_force_nav.sim.scenario.loading import load_scenario
 
     if arguments.report:
         check_report_path(arguments.report)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from social_force_nav.core.crowd.state import Record
 from social_force_nav.core.jit import inline
+from social_force_nav.core.walkers import Record
 
 # Pair loops vectorise only in float32, and if no branch reads from memory.
 ZERO, HALF, ONE = np.float32(0.0), np.float32(0.5), np.float32(1.0)

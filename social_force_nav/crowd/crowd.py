@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from social_force_nav.core.crowd.state import ATTRACTION
+from social_force_nav.core.walkers import ATTRACTION
 from social_force_nav.crowd.newcomers import MAX_SPEED, TOLERANCE, newcomers, places, within
 from social_force_nav.crowd.stepper import Stepper
 from social_force_nav.crowd.workers import Workers

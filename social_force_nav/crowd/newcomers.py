@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from social_force_nav.core.crowd.state import WALKER
+from social_force_nav.core.walkers import WALKER
 from social_force_nav.core.wall_tree import NO_WALL
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.laws import Law

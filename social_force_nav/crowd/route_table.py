@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.crowd.routing import NO_ROUTE, ROUTE_WANTED, steer
+from social_force_nav.crowd.models.steering import NO_ROUTE, ROUTE_WANTED, steer
 from social_force_nav.crowd.workers import Workers
-from social_force_nav.world.roadmap import roadmap_of
+from social_force_nav.routing.roadmap import roadmap_of
 from social_force_nav.world.world import World
 
 SIZE_STEP = 0.05  # m; radii are rounded up to this, so that people share routes

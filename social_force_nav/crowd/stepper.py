@@ -3,23 +3,23 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.crowd.deadlock import settle
-from social_force_nav.core.crowd.integrator import (
+from social_force_nav.core.jit import kernel
+from social_force_nav.core.walkers import ANTICIPATING, ATTRACTION, BODY, WALKER, CrowdState
+from social_force_nav.crowd.models.deadlock import settle
+from social_force_nav.crowd.models.integrator import (
     StepsLeft,
     advance_calibrated,
     advance_published,
     place,
     show,
 )
-from social_force_nav.core.crowd.neighbours import (
+from social_force_nav.crowd.models.neighbours import (
     LANES,
     Cells,
     Nearby,
     list_neighbours,
     sort_into_cells,
 )
-from social_force_nav.core.crowd.state import ANTICIPATING, ATTRACTION, BODY, WALKER, CrowdState
-from social_force_nav.core.jit import kernel
 from social_force_nav.crowd.newcomers import MAX_SPEED
 from social_force_nav.crowd.workers import Workers
 from social_force_nav.datatypes.laws import Law

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from social_force_nav.core.crowd import state
+from social_force_nav.core import walkers
 from social_force_nav.datatypes.base_settings import SIGNS, Settings
 
 # m/s²; weaker pushes are left out, which keeps each sum within 0.001 of that over all pairs.
@@ -61,7 +61,7 @@ class Law(Settings):
 
     def record(self) -> NDArray[np.void]:
         """As the kernels take it."""
-        record = np.zeros(1, state.LAW)
+        record = np.zeros(1, walkers.LAW)
         for name, value in self._parameters().items():
             record[name] = value
         return record
@@ -91,7 +91,7 @@ class Published(Law):
 class Sfm1995(Published):
     """Helbing and Molnár 1995: elliptical potentials between points, in accelerations."""
 
-    kind = state.ELLIPTICAL
+    kind = walkers.ELLIPTICAL
     fitted = ("relaxation_time", "potential", "reach", "look_ahead", "wall_potential")
     radii = (0.25, 0.25)
 
@@ -126,7 +126,7 @@ class Sfm1995(Published):
 class Sfm2000(Published):
     """Helbing, Farkas and Vicsek 2000: discs that repel, compress and rub, in newtons."""
 
-    kind = state.CIRCULAR
+    kind = walkers.CIRCULAR
     fitted: ClassVar[tuple[str, ...]] = ("relaxation_time", "strength", "reach")
 
     strength: float = _or_zero(2000.0, 1e5, "A, the repulsion of people and walls at contact (N)")
@@ -149,7 +149,7 @@ class Sfm2000(Published):
 class Hsfm(Sfm2000):
     """Farina et al. 2017: the forces of the 2000 model, on bodies with a heading."""
 
-    kind = state.HEADED
+    kind = walkers.HEADED
     fitted = (*Sfm2000.fitted, "sideways_damping", "turn_gain")
     masses = (60.0, 90.0)
 
@@ -169,7 +169,7 @@ class Hsfm(Sfm2000):
 class Calibrated(Law):
     """Ours: headed and anticipating, in accelerations. benchmarks/fit_calibrated.py fits it."""
 
-    kind = state.ANTICIPATING
+    kind = walkers.ANTICIPATING
     fitted = (
         "relaxation_time",
         "strength",

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import ORIGIN, place, turn
 from social_force_nav.datatypes import checks
 
 UNKNOWN = -1  # as an id or a group
@@ -110,3 +112,12 @@ def _size(name: str, value: ArrayLike | None, count: int) -> NDArray[np.float64]
 
 def _labelled(name: str, value: ArrayLike | None, count: int) -> NDArray[np.int64]:
     return np.full(count, UNKNOWN) if value is None else checks.labels(name, value, count)
+
+
+def move_people(frame: Pose, people: People) -> People:
+    """Rewrite people who are given in a frame into the frame's parent."""
+    if frame != ORIGIN:
+        people.positions = place(frame, people.positions)
+        people.velocities = turn(frame.yaw, people.velocities)
+        people.headings = people.headings + frame.yaw
+    return people

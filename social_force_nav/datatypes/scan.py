@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import ORIGIN
 from social_force_nav.datatypes import checks
 
 
@@ -66,3 +68,7 @@ class Scan:
         hits = self.hits
         ranges, angles = self.ranges[hits], yaw + self.angles[hits]
         return np.column_stack([x + ranges * np.cos(angles), y + ranges * np.sin(angles)])
+
+
+def sensor_of(scan: Scan) -> Pose:
+    return ORIGIN if scan.sensor_pose is None else Pose(*scan.sensor_pose.tolist())

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose
-from social_force_nav.core.laser.raycast import Fan, cast_beams
+from social_force_nav.core.raycast import Fan, cast_beams
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.world.world import World
 

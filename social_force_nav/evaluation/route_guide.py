@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from social_force_nav.core.route_lengths import descend
-from social_force_nav.world.shortest_route import ShortestRoutes
+from social_force_nav.routing.route_lengths import descend
+from social_force_nav.routing.shortest_route import ShortestRoutes
 from social_force_nav.world.world import World
 
 MARGIN = 0.1  # m beside the robot

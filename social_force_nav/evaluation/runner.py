@@ -10,7 +10,7 @@ from social_force_nav.evaluation.spl import success_by_path_length
 from social_force_nav.evaluation.suites.catalogue import Suite
 from social_force_nav.evaluation.suites.trial import Nobody, Trial
 from social_force_nav.sim.loop import PlannerClass, run_episode
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.simulation import Simulation
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from social_force_nav.core.footprint import gap_to_point
 from social_force_nav.evaluation.suites.trial import Trial
+from social_force_nav.routing.shortest_route import ShortestRoutes
 from social_force_nav.sim.episode import Assignment
-from social_force_nav.world.shortest_route import ShortestRoutes
 from social_force_nav.world.world import World
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from social_force_nav.core.poses import invert, place
 from social_force_nav.datatypes.people import People
-from social_force_nav.datatypes.scan import Scan
-from social_force_nav.perception.leg_tracker import LegTracker
-from social_force_nav.perception.poses import invert, place, sensor_of
+from social_force_nav.datatypes.scan import Scan, sensor_of
+from social_force_nav.perception.legs.leg_tracker import LegTracker
 
 MATCH = 0.75  # m from a label, within which a report counts (Leigh et al. 2015)
 NEAR = 4.0  # m from the laser; recall within it is given apart

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, rotate, wrap
-from social_force_nav.core.nearest_people import list_nearest_people
 from social_force_nav.datatypes.people import TYPICAL_RADIUS, People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.evaluation.ranging import ranges_in_map, ranges_in_scans
 from social_force_nav.evaluation.route_guide import RouteGuide
+from social_force_nav.learning.nearest_people import list_nearest_people
 from social_force_nav.perception.tracker import Tracker
 from social_force_nav.world.world import World
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from social_force_nav.sim.encounters import Contact
+from social_force_nav.sim.metrics.encounters import Contact
 from social_force_nav.sim.simulation import Simulation
 
 PROGRESS = 1.0  # for each metre gained

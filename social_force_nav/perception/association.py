@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from social_force_nav.core.perception.imm import NOBODY
-from social_force_nav.core.perception.likelihood import REACH, Gates, fill_gains, find_likeliest
 from social_force_nav.datatypes.people import UNKNOWN, People
+from social_force_nav.perception.imm import NOBODY
+from social_force_nav.perception.likelihood import REACH, Gates, fill_gains, find_likeliest
 
 FEW_PAIRS = 3000  # of a sighting and a track; up to so many, it is quickest to weigh them all
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from social_force_nav.core.perception.extrapolation import walk_on
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.people import People
+from social_force_nav.perception.extrapolation import walk_on
 from social_force_nav.world.world import World, world_or_open
 
 

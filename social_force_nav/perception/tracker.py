@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.jit import compile_kernels
-from social_force_nav.core.perception import imm, likelihood
-from social_force_nav.core.perception.imm import (
+from social_force_nav.datatypes import checks
+from social_force_nav.datatypes.people import TYPICAL_RADIUS, UNKNOWN, People
+from social_force_nav.perception import imm, likelihood
+from social_force_nav.perception.association import Expectations, pair_by_label, pair_by_place
+from social_force_nav.perception.imm import (
     BELIEF_SIZE,
     NOBODY,
     Belief,
@@ -20,9 +23,6 @@ from social_force_nav.core.perception.imm import (
     follow_pace,
     foresee,
 )
-from social_force_nav.datatypes import checks
-from social_force_nav.datatypes.people import TYPICAL_RADIUS, UNKNOWN, People
-from social_force_nav.perception.association import Expectations, pair_by_label, pair_by_place
 
 # Standing, walking steadily, and starting, stopping or turning.
 MOTION_MODELS = MotionModels(

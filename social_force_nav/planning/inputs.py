@@ -11,18 +11,23 @@ from numpy.typing import ArrayLike
 
 from social_force_nav.core.footprint import Footprint, measure_point_gaps
 from social_force_nav.core.geometry import Pose, wrap
-from social_force_nav.core.planner.retention import UNMAPPED
+from social_force_nav.core.poses import ORIGIN, compose, invert, place
 from social_force_nav.core.unicycle import Twist
 from social_force_nav.datatypes import checks
-from social_force_nav.datatypes.people import People
-from social_force_nav.datatypes.scan import Scan
-from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people, place, sensor_of
+from social_force_nav.datatypes.people import People, move_people
+from social_force_nav.datatypes.scan import Scan, sensor_of
 from social_force_nav.perception.tracker import Tracker
-from social_force_nav.planning.lasers import FrozenScan, LaserReader, Reading, check_against_map
-from social_force_nav.planning.obstacle_memory import FloorMemory, ObstacleMemory, classify, packed
-from social_force_nav.planning.odometry import Odometry, OdometryHistory, is_same_pose
 from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.planning.surroundings.obstacle_memory import (
+    FloorMemory,
+    ObstacleMemory,
+    classify,
+    packed,
+)
+from social_force_nav.planning.surroundings.retention import UNMAPPED
 from social_force_nav.planning.watchdog import Halt, Watchdog
+from social_force_nav.sensing.odometry import Odometry, OdometryHistory, is_same_pose
+from social_force_nav.sensing.scans import FrozenScan, LaserReader, Reading, check_against_map
 from social_force_nav.world.world import World
 
 Scans = Scan | Iterable[Scan | None] | Mapping[str, Scan | None]

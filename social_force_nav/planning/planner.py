@@ -7,42 +7,36 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from social_force_nav.core import footprint, grid, wall_tree
+from social_force_nav.core import footprint, grid, raycast, wall_tree
 from social_force_nav.core.geometry import Pose, clamp
 from social_force_nav.core.jit import compile_kernels
-from social_force_nav.core.laser import beams, free_space, occlusion, raycast
-from social_force_nav.core.perception import extrapolation
-from social_force_nav.core.planner import (
-    forecast,
-    inflation,
-    links,
-    navigation_function,
-    proximity,
-    retention,
-    sampler,
-    stop_check,
-    turning_place,
-)
-from social_force_nav.core.planner.steering import Motion
-from social_force_nav.core.planner.weights import Weights
+from social_force_nav.core.poses import compose
 from social_force_nav.core.unicycle import AT_REST, Limits, Twist, braked, reachable
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.command import Command, Plan, Status
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
-from social_force_nav.perception.poses import compose
-from social_force_nav.planning.goal import AisleGoal, Goal, PathGoal
+from social_force_nav.perception import extrapolation
+from social_force_nav.planning.behaviour import turning_place
+from social_force_nav.planning.behaviour.navigator import Navigator, Now
+from social_force_nav.planning.behaviour.states import Report
+from social_force_nav.planning.controller import forecast, links, sampler
+from social_force_nav.planning.controller.local_planner import LocalPlanner
+from social_force_nav.planning.controller.steering import Motion
+from social_force_nav.planning.controller.tuned_weights import WEIGHTS
+from social_force_nav.planning.controller.weights import Weights
 from social_force_nav.planning.inputs import Inputs, OdometryInput, Scans
-from social_force_nav.planning.local_planner import LocalPlanner
-from social_force_nav.planning.navigator import Navigator, Now
-from social_force_nav.planning.nearby_people import nearest
-from social_force_nav.planning.odometry import CommandLog, Odometry
-from social_force_nav.planning.safety import LONG_LATENCY, SafetyCheck
+from social_force_nav.planning.routes import inflation, navigation_function
+from social_force_nav.planning.routes.goal import AisleGoal, Goal, PathGoal
+from social_force_nav.planning.safety import stop_check
+from social_force_nav.planning.safety.safety_check import LONG_LATENCY, SafetyCheck
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.stall import Stall, StallWatch
-from social_force_nav.planning.states import Report
-from social_force_nav.planning.tuned_weights import WEIGHTS
-from social_force_nav.planning.world_view import WorldView
+from social_force_nav.planning.surroundings import proximity, retention
+from social_force_nav.planning.surroundings.nearby_people import nearest
+from social_force_nav.planning.surroundings.world_view import WorldView
+from social_force_nav.sensing import beams, free_space, occlusion
+from social_force_nav.sensing.odometry import CommandLog, Odometry
 from social_force_nav.world.world import World, world_or_open
 
 Mode = Literal["predictive", "reactive"]

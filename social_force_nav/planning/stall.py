@@ -5,11 +5,11 @@ from collections import deque
 from enum import Enum, auto
 
 from social_force_nav.core.geometry import Pose, drive, wrap
-from social_force_nav.core.laser.free_space import count_misfits
+from social_force_nav.core.poses import ORIGIN, compose, invert, place
 from social_force_nav.core.unicycle import AT_REST, Twist
-from social_force_nav.perception.poses import ORIGIN, compose, invert, place
-from social_force_nav.planning.lasers import Reading
-from social_force_nav.planning.odometry import Odometry
+from social_force_nav.sensing.free_space import count_misfits
+from social_force_nav.sensing.odometry import Odometry
+from social_force_nav.sensing.scans import Reading
 
 TELLING_DISTANCE = 0.1  # m of commands, that must show
 TELLING_TURN = 0.2  # rad

@@ -8,7 +8,7 @@ from sensor_msgs.msg import LaserScan, PointCloud2
 from social_force_nav.datatypes.base_settings import leaves
 from social_force_nav.formats.messages import scan_from
 from social_force_nav.formats.transform import IDENTITY, Transform
-from social_force_nav.perception.leg_tracker import LegTracker
+from social_force_nav.perception.legs.leg_tracker import LegTracker
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.frames import Frames
 from social_force_nav.ros.graph import NEWEST, RELIABLE

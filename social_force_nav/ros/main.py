@@ -15,11 +15,11 @@ HOW_TO_QUOTE = "In a parameter file, a list of lists (a footprint) needs quotes.
 
 
 def pedestrian_simulator() -> int:
-    return _run("simulator_node", "PedestrianSimulator")
+    return _run("simulator.node", "PedestrianSimulator")
 
 
 def social_planner() -> int:
-    return _run("planner_node", "SocialPlanner")
+    return _run("planner.node", "SocialPlanner")
 
 
 def leg_tracker() -> int:
@@ -28,7 +28,7 @@ def leg_tracker() -> int:
 
 def fleet_layout() -> int | str:
     try:
-        module = import_module(f"{__package__}.fleet_layout")
+        module = import_module(f"{__package__}.simulator.fleet_layout")
     except LIBRARY_ERRORS as error:
         return lack_of_libraries(error)
     module.main()

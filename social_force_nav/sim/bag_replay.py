@@ -10,16 +10,16 @@ import numpy as np
 
 from social_force_nav.config.files import blaming
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import compose
 from social_force_nav.datatypes.outline import DISC_IDS
-from social_force_nav.datatypes.people import People
+from social_force_nav.datatypes.people import People, move_people
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.formats.bag_topics import chosen_topics
 from social_force_nav.formats.bags import Bag, BagEntry, open_bag
 from social_force_nav.formats.messages import GRID, SCAN, occupancy_from, scan_from, stamp_of
 from social_force_nav.formats.people_messages import people_from
 from social_force_nav.formats.transform import IDENTITY
-from social_force_nav.perception.leg_tracker import LegTracker
-from social_force_nav.perception.poses import compose, move_people
+from social_force_nav.perception.legs.leg_tracker import LegTracker
 from social_force_nav.perception.tracker import Tracker
 from social_force_nav.sim.recording import Recording, RobotLog, RobotState
 from social_force_nav.world.world import World

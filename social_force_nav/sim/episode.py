@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from social_force_nav.datatypes.outline import Outlines
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
-from social_force_nav.sim.base import NO_ERRORS, BaseErrors
-from social_force_nav.sim.detector import Detector
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.base import NO_ERRORS, BaseErrors
+from social_force_nav.sim.hardware.detector import Detector
+from social_force_nav.sim.hardware.laser import Laser
 from social_force_nav.world.world import World
 
 

@@ -7,10 +7,10 @@ from typing import Any
 from social_force_nav.datatypes.command import Command, Status
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
-from social_force_nav.perception.leg_tracker import LegTracker
-from social_force_nav.sim.base import INSTANT
+from social_force_nav.perception.legs.leg_tracker import LegTracker
 from social_force_nav.sim.episode import Episode, Waypoint
-from social_force_nav.sim.fleet_metrics import FleetMetrics
+from social_force_nav.sim.hardware.base import INSTANT
+from social_force_nav.sim.metrics.fleet_metrics import FleetMetrics
 from social_force_nav.sim.recording import Recording, RobotState
 from social_force_nav.sim.simulated_robot import SimulatedRobot
 from social_force_nav.sim.simulation import Simulation

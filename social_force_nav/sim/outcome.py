@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from social_force_nav.sim.fleet_metrics import FleetMetrics
+from social_force_nav.sim.metrics.fleet_metrics import FleetMetrics
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from social_force_nav.datatypes.outline import NO_OUTLINES, Outlines
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.datatypes.scan import Scan
-from social_force_nav.sim.encounters import Contact
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.encounters import Contact
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.route_progress import Visit
 from social_force_nav.sim.simulation import Simulation
 from social_force_nav.world.world import World, world_or_open

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.crowd.behaviour.room import apart
-from social_force_nav.sim.base import INSTANT
 from social_force_nav.sim.episode import Assignment, Waypoint
+from social_force_nav.sim.hardware.base import INSTANT
 
 YAW_TOLERANCE = 0.15  # rad
 PARKING_GAP = 1.0  # m between two robots that are sent to one area, if it has room for that

@@ -11,13 +11,13 @@ from social_force_nav.crowd.behaviour.script import MAX_SECONDS
 from social_force_nav.crowd.measurements import PeakDensity, PeakPressure
 from social_force_nav.formats.trajectory_writer import write_trajectories
 from social_force_nav.planning.planner import Planner
-from social_force_nav.sim.crowd_metrics import FRAME_RATE, CrowdMetrics, Observer
-from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.loop import PlannerClass, run_episode
+from social_force_nav.sim.metrics.crowd_metrics import FRAME_RATE, CrowdMetrics, Observer
 from social_force_nav.sim.outcome import Outcome
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.report.output import check_destination, check_distinct
-from social_force_nav.sim.scenario import Location, Scenario, load_scenario
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import Location, Scenario, load_scenario
 from social_force_nav.sim.simulation import Simulation
 
 

@@ -11,12 +11,12 @@ from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.outline import Outlines, as_discs
 from social_force_nav.datatypes.people import People, joined
 from social_force_nav.datatypes.scan import Scan
-from social_force_nav.sim.base import Base, Odometer
 from social_force_nav.sim.episode import Episode
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.hardware.base import Base, Odometer
+from social_force_nav.sim.hardware.scanner import Scanner
+from social_force_nav.sim.metrics.robot_metrics import Metrics
+from social_force_nav.sim.metrics.scorer import Scorer
 from social_force_nav.sim.route_progress import RouteProgress
-from social_force_nav.sim.scanner import Scanner
-from social_force_nav.sim.scorer import Scorer
 
 
 class SimulatedRobot:

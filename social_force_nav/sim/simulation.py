@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import compose
 from social_force_nav.datatypes.outline import Outline
 from social_force_nav.datatypes.people import People
-from social_force_nav.perception.poses import compose
-from social_force_nav.sim.base import INSTANT
 from social_force_nav.sim.episode import Episode
-from social_force_nav.sim.fleet_metrics import FleetMetrics
+from social_force_nav.sim.hardware.base import INSTANT
+from social_force_nav.sim.metrics.fleet_metrics import FleetMetrics
 from social_force_nav.sim.simulated_robot import SimulatedRobot
 
 ROBOT_IDS = 99_000_000  # the first robot's, as the others' detectors report it

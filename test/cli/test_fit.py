@@ -5,7 +5,7 @@ import pytest
 
 from social_force_nav.cli import main
 from social_force_nav.datatypes.laws import Calibrated
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.loading import load_scenario
 
 CORRIDOR = """
 version: 1

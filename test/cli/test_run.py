@@ -10,7 +10,7 @@ from PIL import Image
 
 from social_force_nav.cli import main
 from social_force_nav.formats.trajectory_reader import read_trajectories
-from social_force_nav.sim.bundled import bundled_scenarios
+from social_force_nav.sim.scenario.bundled import bundled_scenarios
 
 COMMAND = [sys.executable, "-m", "social_force_nav.cli"]
 

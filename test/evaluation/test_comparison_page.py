@@ -8,7 +8,7 @@ from social_force_nav.evaluation.runner import Result
 from social_force_nav.evaluation.suites.catalogue import CIRCLES, FROM_DATA
 from social_force_nav.evaluation.suites.descriptions import WORDS
 from social_force_nav.evaluation.suites.rounds.variants import VARIANTS
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.report.page import replay_page
 
 FAULT = "touched a wall"

@@ -12,7 +12,7 @@ from social_force_nav.evaluation.suites.catalogue import find_suite
 from social_force_nav.evaluation.suites.rounds.floor_plans import aisle_building, roomy_building
 from social_force_nav.evaluation.suites.rounds.scenes import AISLES, LOBBY, script_for
 from social_force_nav.evaluation.summary import summarise
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.simulation import Simulation
 from social_force_nav.world.floor import Floor
 

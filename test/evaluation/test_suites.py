@@ -8,9 +8,9 @@ from social_force_nav.evaluation.planners import find_planner
 from social_force_nav.evaluation.runner import run_suite, run_trial
 from social_force_nav.evaluation.suites.catalogue import find_suite
 from social_force_nav.evaluation.summary import mean, rate, summarise
+from social_force_nav.routing.shortest_route import ShortestRoutes
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.simulation import Simulation
-from social_force_nav.world.shortest_route import ShortestRoutes
 
 
 def test_holonomic_orca_scores_as_published():

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from social_force_nav import LegTracker, People, Scan, World
 from social_force_nav.core.geometry import Pose, drive
-from social_force_nav.perception.poses import ORIGIN, compose, invert, place
-from social_force_nav.sim.laser import Laser
+from social_force_nav.core.poses import ORIGIN, compose, invert, place
+from social_force_nav.sim.hardware.laser import Laser
 
 WALLS = [((-6, -5), (8, -5)), ((8, -5), (8, 5)), ((8, 5), (-6, 5)), ((-6, 5), (-6, -5))]
 ROOM = World(walls=WALLS)
@@ -186,8 +186,10 @@ def test_a_scan_that_comes_late_makes_nobody_a_person():
 
 @pytest.mark.parametrize("radius", [0.15, 0.25])
 def test_a_walker_in_a_long_coat_is_found(monkeypatch, radius):
-    monkeypatch.setattr("social_force_nav.sim.laser.legs_of", lambda people, _: people.positions)
-    monkeypatch.setattr("social_force_nav.sim.laser.LEG_RADIUS", radius)
+    monkeypatch.setattr(
+        "social_force_nav.sim.hardware.laser.legs_of", lambda people, _: people.positions
+    )
+    monkeypatch.setattr("social_force_nav.sim.hardware.laser.LEG_RADIUS", radius)
     assert_sees(
         track(scans(walking([(3, -2)], [(0, 1.2)])))[-1], walking([(3, 1.6)], [(0, 1.2)])(0)
     )

@@ -8,10 +8,10 @@ import pytest
 
 from social_force_nav import LegTracker, People, World
 from social_force_nav.core.geometry import Pose, drive
+from social_force_nav.core.poses import ORIGIN
 from social_force_nav.crowd.vehicles.kinds import parse_footprint
 from social_force_nav.datatypes.outline import disc_outline
-from social_force_nav.perception.poses import ORIGIN
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.laser import Laser
 
 CORNERS = [(-8, -8), (10, -8), (10, 8), (-8, 8), (-8, -8)]
 HALL = World(walls=list(pairwise(CORNERS)))

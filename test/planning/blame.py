@@ -21,7 +21,7 @@ from closed_loop import PERSON_RADIUS, TICK, Track
 
 from social_force_nav import World
 from social_force_nav.core.unicycle import AT_REST
-from social_force_nav.sim.laser import HALF_STANCE, LEG_RADIUS
+from social_force_nav.sim.hardware.laser import HALF_STANCE, LEG_RADIUS
 
 SPACING = 0.01  # m, between the points that stand for a fixed thing's outline
 SAME_PLACE = 0.15  # m; a hit farther from a contact showed another part of the thing

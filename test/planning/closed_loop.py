@@ -10,11 +10,12 @@ import numpy as np
 
 from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import ORIGIN, compose, invert
 from social_force_nav.core.unicycle import AT_REST, Twist
-from social_force_nav.perception.poses import ORIGIN, compose, invert, move_people
-from social_force_nav.sim.base import NO_ERRORS, Base, BaseErrors, Odometer
-from social_force_nav.sim.laser import Laser
-from social_force_nav.sim.scanner import Scanner
+from social_force_nav.datatypes.people import move_people
+from social_force_nav.sim.hardware.base import NO_ERRORS, Base, BaseErrors, Odometer
+from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.scanner import Scanner
 
 TICK = 0.025  # s; the base's step, of which every period is a multiple
 COMMAND_TIMEOUT = 0.5  # s

@@ -4,8 +4,8 @@ import pytest
 from social_force_nav import People, World
 from social_force_nav.core.geometry import Pose
 from social_force_nav.core.unicycle import Twist
-from social_force_nav.sim.base import Base
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.base import Base
+from social_force_nav.sim.hardware.laser import Laser
 
 
 class Drive:

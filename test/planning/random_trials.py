@@ -9,9 +9,9 @@ from blame import gaps_to, outline_of
 from closed_loop import Fault, Trial, Walker, corridor, doorway, rectangle, square
 
 from social_force_nav import Robot
-from social_force_nav.sim.base import BaseErrors
-from social_force_nav.sim.laser import Laser
-from social_force_nav.sim.laser_presets import LaserDriver
+from social_force_nav.sim.hardware.base import BaseErrors
+from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.laser_presets import LaserDriver
 
 ROOM_TO_STAND = 0.05  # m, left round the robot at its start and at its goal
 LEG_WIDTH = 0.016  # m, of a chair

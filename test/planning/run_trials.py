@@ -18,7 +18,7 @@ from closed_loop import PERSON_RADIUS, Run, Trial
 from random_trials import random_trial
 
 from social_force_nav.core.geometry import Pose
-from social_force_nav.perception.poses import place
+from social_force_nav.core.poses import place
 
 
 class Result(NamedTuple):

@@ -16,10 +16,10 @@ from social_force_nav.evaluation.suites.catalogue import Suite
 from social_force_nav.evaluation.suites.colleague.case_trial import colleague_trial
 from social_force_nav.evaluation.suites.colleague.layout import Layout, room
 from social_force_nav.evaluation.validation.setups import polyline
-from social_force_nav.sim.episode_builder import build_episode
 from social_force_nav.sim.loop import run_episode
 from social_force_nav.sim.recording import Recording
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 
 TROLLEY = {
     "footprint": rectangle(0.4, 0.4, 0.58),

@@ -9,7 +9,7 @@ from closed_loop import Walker, corridor, doorway, rectangle
 from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.core.unicycle import AT_REST, Twist
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.laser import Laser
 
 HALL = [*corridor(-3, 9, 3), *doorway(-2, 0, 0), *doorway(8, 0, 0)]
 BARRIER = doorway(3, 0, 0)

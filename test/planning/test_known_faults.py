@@ -19,8 +19,8 @@ from closed_loop import (
 )
 
 from social_force_nav import People, Planner, Robot, Scan, World
-from social_force_nav.sim.base import BaseErrors
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.base import BaseErrors
+from social_force_nav.sim.hardware.laser import Laser
 
 CART = Robot(footprint=rectangle(0.5, 0.3, 0.6))
 TAIL_HEAVY = Robot(footprint=rectangle(0.4, 1.2, 0.8))

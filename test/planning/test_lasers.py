@@ -9,8 +9,8 @@ from blame import contacts_of
 from closed_loop import Fault, Run, Trial, box, corridor, doorway, rectangle, square
 
 from social_force_nav import Planner, Robot, Scan, World
-from social_force_nav.sim.laser import Laser
-from social_force_nav.sim.laser_presets import PRESETS
+from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.laser_presets import PRESETS
 
 PLACES = {
     "corridor": corridor(-30, 30, 2.4),

@@ -1,7 +1,7 @@
 import pytest
 
 from social_force_nav import People, Robot, World
-from social_force_nav.planning.passing_side import is_own_side_cramped
+from social_force_nav.planning.controller.passing_side import is_own_side_cramped
 from social_force_nav.planning.settings import PlannerSettings
 
 CORRIDOR = World(walls=[((-5, 2), (20, 2)), ((-5, -2), (20, -2))])

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from social_force_nav import People, Planner, Robot, Scan, World
+from social_force_nav.planning.controller.tuned_weights import WEIGHTS
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.tuned_weights import WEIGHTS
 
 MODES = ["predictive", "reactive"]
 CORNER = [(0, 0), (6, 0), (6, 6)]

@@ -10,7 +10,7 @@ from random_trials import random_trial
 
 from social_force_nav import Robot
 from social_force_nav.datatypes.command import Command, Status
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.laser import Laser
 
 WALL = doorway(3, 5, 0)
 LASER = {"front": Laser()}

@@ -6,8 +6,8 @@ import pytest
 from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.core.unicycle import Twist
 from social_force_nav.planning.inputs import Inputs, OdometryInput
-from social_force_nav.planning.odometry import CommandLog
-from social_force_nav.planning.safety import SafetyCheck
+from social_force_nav.planning.safety.safety_check import SafetyCheck
+from social_force_nav.sensing.odometry import CommandLog
 
 CART = Robot(footprint=[(0.6, 0.35), (-0.6, 0.35), (-0.6, -0.35), (0.6, -0.35)])
 

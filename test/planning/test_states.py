@@ -3,8 +3,8 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from social_force_nav.planning.behaviour.states import DWELL, Progress, StateMachine
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.states import DWELL, Progress, StateMachine
 
 PERIOD = 0.05
 

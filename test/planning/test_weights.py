@@ -8,11 +8,11 @@ import pytest
 from closed_loop import corridor
 
 from social_force_nav import People, Planner, Robot, World
-from social_force_nav.core.planner.weights import TERMS
 from social_force_nav.evaluation.runner import run_suite
 from social_force_nav.evaluation.suites.catalogue import find_suite
 from social_force_nav.evaluation.summary import summarise
-from social_force_nav.planning.tuned_weights import WEIGHTS
+from social_force_nav.planning.controller.tuned_weights import WEIGHTS
+from social_force_nav.planning.controller.weights import TERMS
 
 ROBOT = Robot(max_acceleration=1, max_turn_rate=1.5, max_turn_acceleration=3)
 

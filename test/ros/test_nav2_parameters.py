@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from social_force_nav.ros.nav2_parameters import adapt, planner_defaults
-from social_force_nav.ros.parameter_file import ParameterFile
+from social_force_nav.ros.nav2.parameter_file import ParameterFile
+from social_force_nav.ros.nav2.parameters import adapt, planner_defaults
 
 FILE = """
 /**/bt_navigator:

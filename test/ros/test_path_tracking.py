@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from social_force_nav.core.geometry import Pose
-from social_force_nav.ros.path_tracking import tracking_errors
+from social_force_nav.ros.nav2.path_tracking import tracking_errors
 
 CORNER = np.array([(0, 0), (0, 0), (2, 0), (2, 2)], float)
 

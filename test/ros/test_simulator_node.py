@@ -21,8 +21,8 @@ from social_force_nav.formats.messages import occupancy_from, stamp_of
 from social_force_nav.formats.people_messages import CLOUD, PEOPLE, people_from
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.graph import LATCHED
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 from social_force_nav.sim.simulation import Simulation
 
 SCENARIO = """

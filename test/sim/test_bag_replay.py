@@ -13,7 +13,7 @@ from social_force_nav import People, World
 from social_force_nav.cli import main
 from social_force_nav.core.geometry import Pose
 from social_force_nav.sim.bag_replay import replay_bag
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.laser import Laser
 
 EPOCH = 1_700_000_000
 ROOM = World(walls=[((-5, -4), (7, -4)), ((7, -4), (7, 4)), ((7, 4), (-5, 4))])

@@ -5,12 +5,12 @@ import pytest
 from scipy.spatial import Delaunay
 
 from social_force_nav import People, Robot, World
-from social_force_nav.core.comfort import time_to_collision
 from social_force_nav.core.footprint import gap_to_point
 from social_force_nav.core.geometry import Pose
 from social_force_nav.evaluation.suites.trial import Nobody
-from social_force_nav.sim.comfort_scores import Comfort
 from social_force_nav.sim.episode import Episode
+from social_force_nav.sim.metrics.comfort import time_to_collision
+from social_force_nav.sim.metrics.comfort_scores import Comfort
 
 CART = Robot(footprint=((0.9, 0.3), (-0.3, 0.3), (-0.3, -0.3), (0.9, -0.3)))
 NORTH = Pose(0.0, 0.0, math.pi / 2)

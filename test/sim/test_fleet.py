@@ -9,10 +9,10 @@ import pytest
 from social_force_nav import Planner, Robot, World, run_scenario
 from social_force_nav.evaluation.suites.trial import Nobody
 from social_force_nav.sim.episode import Assignment, Episode, Waypoint
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.laser import Laser
 from social_force_nav.sim.loop import run_episode
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 
 SITE = """
 version: 1

@@ -8,16 +8,16 @@ import pytest
 
 from social_force_nav import People, Robot, World
 from social_force_nav.core.geometry import Pose, drive
+from social_force_nav.core.poses import ORIGIN
 from social_force_nav.core.unicycle import Twist
 from social_force_nav.datatypes.command import Command, Status
-from social_force_nav.perception.poses import ORIGIN
-from social_force_nav.sim.base import Base, BaseErrors
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.laser import Laser
-from social_force_nav.sim.laser_presets import PRESETS, LaserDriver
+from social_force_nav.sim.hardware.base import Base, BaseErrors
+from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.laser_presets import PRESETS, LaserDriver
+from social_force_nav.sim.hardware.scanner import Scanner
 from social_force_nav.sim.loop import run_episode
-from social_force_nav.sim.scanner import Scanner
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 
 ROOM = World(walls=[((-2, -2), (3, -2)), ((3, -2), (3, 2)), ((3, 2), (-2, 2)), ((-2, 2), (-2, -2))])
 NOBODY = People([])

@@ -8,9 +8,9 @@ import pytest
 from social_force_nav import People, World
 from social_force_nav.core.geometry import Pose
 from social_force_nav.crowd.vehicles.kinds import parse_footprint
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.laser import Laser
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 from social_force_nav.sim.simulation import Simulation
 
 BED_ACROSS = "people: [{start: [4, 0, 1.5708], footprint: bed}]"

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from social_force_nav import Planner, run_scenario
-from social_force_nav.sim.bundled import bundled_scenarios
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.bundled import bundled_scenarios
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 
 # Two rooms with no door between them, and a block in the first.
 ROOMS = (

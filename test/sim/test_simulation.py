@@ -7,9 +7,9 @@ import pytest
 from social_force_nav import People, Robot, World
 from social_force_nav.datatypes.command import Command, Status
 from social_force_nav.sim import recording as recording_module
-from social_force_nav.sim.detector import Detector
 from social_force_nav.sim.episode import Assignment, Episode, Rules, Waypoint
-from social_force_nav.sim.laser import LEG_RADIUS, Laser, legs_of
+from social_force_nav.sim.hardware.detector import Detector
+from social_force_nav.sim.hardware.laser import LEG_RADIUS, Laser, legs_of
 from social_force_nav.sim.loop import run_episode
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.simulation import Simulation

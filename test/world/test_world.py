@@ -3,9 +3,9 @@ import pytest
 
 from social_force_nav import World
 from social_force_nav.core.wall_tree import cast_ray
+from social_force_nav.routing.marching import March
 from social_force_nav.world.floor import NOWHERE, Floor
 from social_force_nav.world.lattice import indices_at
-from social_force_nav.world.march import March
 from social_force_nav.world.occupancy import OccupancyMap
 
 SQUARE = [(0, 0), (2, 0), (2, 2), (0, 2)]

@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 
 from social_force_nav.crowd.behaviour.site import Site
 from social_force_nav.crowd.behaviour.vectors import lengths
+from social_force_nav.routing.marching import March
 from social_force_nav.world.lattice import WALL_SHADOW, indices_at, points_at
-from social_force_nav.world.march import March
 from social_force_nav.world.world import World
 
 SQUEEZE_COST = 50.0  # what a step costs where the body does not fit

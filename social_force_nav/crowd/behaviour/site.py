@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from social_force_nav.core.crowd.visibility import cast_sight_lines
 from social_force_nav.crowd.behaviour.area import Area, point_text
 from social_force_nav.crowd.behaviour.vectors import lengths, units
+from social_force_nav.crowd.behaviour.visibility import cast_sight_lines
 from social_force_nav.world.floor import NOWHERE, Floor
 from social_force_nav.world.lattice import STEP
 from social_force_nav.world.world import World

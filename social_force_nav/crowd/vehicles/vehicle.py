@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, clamp, wrap
-from social_force_nav.crowd.vehicles.path_search import (
+from social_force_nav.datatypes.outline import Outline
+from social_force_nav.datatypes.people import People
+from social_force_nav.routing.hybrid_astar import (
     MARGIN,
     NO_DISCS,
     STEP,
@@ -19,8 +21,6 @@ from social_force_nav.crowd.vehicles.path_search import (
     cleared,
     gaps_at,
 )
-from social_force_nav.datatypes.outline import Outline
-from social_force_nav.datatypes.people import People
 from social_force_nav.world.world import OPEN_GROUND, World
 
 ACCELERATION, BRAKING = 0.8, 1.5  # m/s²

@@ -13,7 +13,7 @@ from social_force_nav.evaluation.rvo import new_simulator
 from social_force_nav.evaluation.suites.circles import HORIZON, CircleCrowd
 from social_force_nav.evaluation.suites.trial import STANDARD_ROBOT
 from social_force_nav.sim.episode import Episode
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.simulation import Simulation
 
 

@@ -15,9 +15,9 @@ from social_force_nav.evaluation.suites.trial import (
     own_fault_of,
 )
 from social_force_nav.evaluation.suites.wanderers import Wanderers
+from social_force_nav.routing.shortest_route import ShortestRoutes
 from social_force_nav.sim.episode import Assignment, Episode, Pedestrians, Rules, Waypoint
 from social_force_nav.world.floor import Floor
-from social_force_nav.world.shortest_route import ShortestRoutes
 from social_force_nav.world.world import World
 
 ROUTE_CLEARANCE = STANDARD_ROBOT.radius + 0.1  # m

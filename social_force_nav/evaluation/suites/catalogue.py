@@ -21,10 +21,10 @@ from social_force_nav.evaluation.suites.rounds.variants import (
     rounds_trial,
 )
 from social_force_nav.evaluation.suites.trial import PASSED, Trial, fault_of
-from social_force_nav.sim.bundled import bundled_scenarios
-from social_force_nav.sim.crowd_metrics import CrowdMetrics
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.metrics.crowd_metrics import CrowdMetrics
+from social_force_nav.sim.scenario.bundled import bundled_scenarios
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from social_force_nav.evaluation.suites.trial import (
     STANDARD_ROBOT,
     Trial,
 )
-from social_force_nav.sim.detector import Detector
 from social_force_nav.sim.episode import Assignment, Episode, Rules, Waypoint
+from social_force_nav.sim.hardware.detector import Detector
 from social_force_nav.world.world import World
 
 PERIOD = 0.25  # s

@@ -19,8 +19,8 @@ from social_force_nav.evaluation.suites.trial import (
     Trial,
 )
 from social_force_nav.formats.trajectory_reader import read_trajectories
-from social_force_nav.sim.detector import Detector
 from social_force_nav.sim.episode import Assignment, Episode, Rules, Waypoint
+from social_force_nav.sim.hardware.detector import Detector
 from social_force_nav.world.world import World
 
 SHORTEST_WALK = 8.0  # m between the ends of a recorded walk that serves as a task

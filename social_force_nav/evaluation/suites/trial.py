@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
-from social_force_nav.sim.crowd_metrics import CrowdMetrics
 from social_force_nav.sim.episode import Episode
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.crowd_metrics import CrowdMetrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.recording import Recording
 
 # Written out, so that no change of a default changes a protocol.

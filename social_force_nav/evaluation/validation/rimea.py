@@ -7,7 +7,7 @@ from social_force_nav.evaluation.validation import setups
 from social_force_nav.evaluation.validation.experiments import Corridor, weidmann
 from social_force_nav.evaluation.validation.findings import CheckResult, Effort, Panel, Series
 from social_force_nav.evaluation.validation.setups import polyline
-from social_force_nav.sim.episode_builder import build_episode
+from social_force_nav.sim.scenario.episode_builder import build_episode
 from social_force_nav.world.world import World
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from social_force_nav.crowd.crowd import Crowd
 from social_force_nav.datatypes.people import People
-from social_force_nav.sim.scenario import Scenario, load_scenario
+from social_force_nav.sim.scenario.loading import Scenario, load_scenario
 from social_force_nav.world.world import World
 
 FAR_AHEAD = 1000.0  # m; a goal that gives a direction, and is never reached

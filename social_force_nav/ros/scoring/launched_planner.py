@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from sensor_msgs.msg import LaserScan
 
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import ORIGIN, compose, invert
 from social_force_nav.core.unicycle import AT_REST, Twist
 from social_force_nav.datatypes.command import Command, Status
 from social_force_nav.datatypes.people import People
-from social_force_nav.datatypes.scan import Scan
-from social_force_nav.perception.poses import ORIGIN, compose, invert, sensor_of
+from social_force_nav.datatypes.scan import Scan, sensor_of
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.scoring.bridge import LASER, Bridge
 from social_force_nav.ros.scoring.launch_process import LaunchProcess

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from social_force_nav.datatypes.command import Status
-from social_force_nav.sim.encounters import PERSONAL
+from social_force_nav.sim.metrics.encounters import PERSONAL
 from social_force_nav.sim.recording import READING_TIME, Recording
 from social_force_nav.sim.report.events import contact_title
 from social_force_nav.sim.report.robot_history import ON_THE_WAY, TURNING, RobotHistory

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from social_force_nav.crowd.measurements import INJURY_PRESSURE
-from social_force_nav.sim.encounters import Contact
-from social_force_nav.sim.fleet_metrics import FleetMetrics
+from social_force_nav.sim.metrics.encounters import Contact
+from social_force_nav.sim.metrics.fleet_metrics import FleetMetrics
 from social_force_nav.sim.outcome import Outcome
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.report.heatmap import heatmaps

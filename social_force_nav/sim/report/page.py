@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from social_force_nav.sim.encounters import INTIMATE
-from social_force_nav.sim.fleet_metrics import FleetMetrics
+from social_force_nav.sim.metrics.encounters import INTIMATE
+from social_force_nav.sim.metrics.fleet_metrics import FleetMetrics
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.report import scenery
 from social_force_nav.sim.report.activity import activities

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from social_force_nav.datatypes.robot import Robot
-from social_force_nav.sim.calm import STILL
-from social_force_nav.sim.hold_ups import CRAWL, SHORTEST
+from social_force_nav.sim.metrics.calm import STILL
+from social_force_nav.sim.metrics.hold_ups import CRAWL, SHORTEST
 from social_force_nav.sim.recording import Recording
 
 ON_THE_WAY = "on the way"  # how a planner's reason begins when it has nothing to report

@@ -11,7 +11,7 @@ from PIL import Image
 from social_force_nav.core.geometry import clamp
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.datatypes.people import TYPICAL_RADIUS, People
-from social_force_nav.sim.hold_ups import HoldUp
+from social_force_nav.sim.metrics.hold_ups import HoldUp
 from social_force_nav.sim.recording import Recording
 from social_force_nav.world.occupancy import UNKNOWN, OccupancyMap
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 
 
 @pytest.fixture

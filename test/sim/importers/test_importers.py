@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from social_force_nav import run_scenario
-from social_force_nav.sim.episode_builder import build_episode
-from social_force_nav.sim.scenario import load_scenario
+from social_force_nav.sim.scenario.episode_builder import build_episode
+from social_force_nav.sim.scenario.loading import load_scenario
 
 PEDSIM = """<?xml version="1.0" encoding="UTF-8"?>
 <scenario>

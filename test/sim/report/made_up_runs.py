@@ -8,7 +8,7 @@ import numpy as np
 from social_force_nav import People, Robot, Scan, World
 from social_force_nav.crowd.measurements import PeakDensity, PeakPressure
 from social_force_nav.datatypes.command import Command, Plan, Status
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.recording import Recording, RobotLog, RobotState
 from social_force_nav.sim.route_progress import Visit
 from social_force_nav.world.occupancy import OCCUPIED, OccupancyMap

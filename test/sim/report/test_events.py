@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 from made_up_runs import with_a_crush, with_a_stop
 
-from social_force_nav.sim.encounters import Contact
-from social_force_nav.sim.fleet_metrics import FleetMetrics
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.encounters import Contact
+from social_force_nav.sim.metrics.fleet_metrics import FleetMetrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.report.activity import activities
 from social_force_nav.sim.report.events import Event, Kind, events_of, gravest, shortlist
 from social_force_nav.sim.report.robot_history import histories

@@ -6,7 +6,7 @@ from browser import ALT, LAPTOP, PHONE, SHIFT
 from made_up_runs import NAME, PERSON, ROBOT, WALL, on_a_map, with_a_crush, with_a_stop
 
 from social_force_nav import People, World
-from social_force_nav.sim.encounters import Contact
+from social_force_nav.sim.metrics.encounters import Contact
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.report import save_report
 

@@ -21,7 +21,7 @@ from social_force_nav.evaluation.suites.colleague.layout import (
 )
 from social_force_nav.evaluation.suites.trial import PASSED, own_fault_of
 from social_force_nav.evaluation.validation.setups import polyline
-from social_force_nav.sim.scorer import STILL
+from social_force_nav.sim.metrics.scorer import STILL
 
 SLOW = 0.7  # m/s, of a top speed of 1
 COMMITTED_AT = 3.0  # m before the person, by when the robot must have shown its side

@@ -13,7 +13,7 @@ from social_force_nav.evaluation.suites.colleague.scripted_people import Scripte
 from social_force_nav.evaluation.suites.trial import PASSED, STANDARD_ROBOT, Trial
 from social_force_nav.evaluation.suites.wanderers import Wanderers
 from social_force_nav.sim.episode import Assignment, Episode, Waypoint
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.laser import Laser
 from social_force_nav.sim.recording import Recording
 from social_force_nav.world.world import World
 

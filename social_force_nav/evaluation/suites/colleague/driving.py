@@ -18,7 +18,7 @@ from social_force_nav.evaluation.suites.colleague.layout import (
 )
 from social_force_nav.evaluation.suites.trial import PASSED
 from social_force_nav.evaluation.validation.setups import polyline
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 
 ARRIVED = 0.2  # m from the goal
 OVERSHOT = 0.25  # m from it, after having arrived

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.evaluation.suites.trial import fault_of
 from social_force_nav.evaluation.validation.setups import polyline
-from social_force_nav.sim.metrics import Metrics
+from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.recording import Recording
 
 Point = tuple[float, float]

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from social_force_nav.core.poses import turn
 from social_force_nav.crowd.behaviour.area import Area
 from social_force_nav.crowd.behaviour.room import apart
 from social_force_nav.evaluation.suites.buildings import ROUTE_CLEARANCE, free_area
 from social_force_nav.evaluation.suites.rounds.floor_plans import AISLE_WIDTHS
 from social_force_nav.evaluation.suites.rounds.scenes import Scene
 from social_force_nav.evaluation.suites.rounds.trips import TRIPS_KEPT, SceneTrip
-from social_force_nav.perception.poses import turn
+from social_force_nav.routing.shortest_route import ShortestRoutes
 from social_force_nav.world.floor import Floor
-from social_force_nav.world.shortest_route import ShortestRoutes
 
 DENSITY = 0.06  # pieces per m² of free floor, where there is room for them
 PASSAGE = AISLE_WIDTHS[0]  # m that a piece leaves free beside it

@@ -9,8 +9,8 @@ import numpy as np
 from social_force_nav.crowd.behaviour.area import Area, Point
 from social_force_nav.evaluation.suites.buildings import ROUTE_CLEARANCE
 from social_force_nav.evaluation.suites.rounds.scenes import Scene
+from social_force_nav.routing.shortest_route import ShortestRoutes
 from social_force_nav.world.floor import Floor
-from social_force_nav.world.shortest_route import ShortestRoutes
 from social_force_nav.world.world import World
 
 SHORTEST = 12.0  # m along the route

@@ -32,9 +32,9 @@ from social_force_nav.evaluation.suites.rounds.trips import (
     draw_trip,
 )
 from social_force_nav.evaluation.suites.trial import Nobody, Trial, own_fault_of
-from social_force_nav.sim.base import NO_ERRORS, BaseErrors
 from social_force_nav.sim.episode import Assignment, Episode, Pedestrians, Waypoint
-from social_force_nav.sim.laser import Laser
+from social_force_nav.sim.hardware.base import NO_ERRORS, BaseErrors
+from social_force_nav.sim.hardware.laser import Laser
 
 # Written out, so that no change of a default changes the protocol.
 LIMITS = {

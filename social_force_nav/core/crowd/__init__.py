@@ -1,1 +1,0 @@
-"""The crowd's kernels."""

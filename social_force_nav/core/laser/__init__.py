@@ -1,1 +1,0 @@
-"""What a planar laser measures, and what its scans show."""

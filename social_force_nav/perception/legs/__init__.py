@@ -1,0 +1,1 @@
+"""People in the scans of a laser at leg height."""

@@ -1,0 +1,1 @@
+"""Carts, beds, forklifts and robots in those scans."""

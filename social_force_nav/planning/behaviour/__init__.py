@@ -1,0 +1,1 @@
+"""When to drive, wait, give way or give up."""

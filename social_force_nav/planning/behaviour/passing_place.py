@@ -1,0 +1,121 @@
+"""Find the nearest place to which the robot can back off, so that someone gets past it.
+
+Places are complex numbers, x + iy, in the world's frame.
+"""
+
+import cmath
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from social_force_nav.core.footprint import Footprint
+from social_force_nav.routing.marching import March
+from social_force_nav.world.lattice import indices_at, lattice, nodes_of
+from social_force_nav.world.world import World
+
+STATION_STEP = 0.25  # m between the cross-sections of the lane
+BENDS = np.radians([0, 20, -20, 40, -40, 60, -60])  # that the lane may take at each station
+OPEN_FLOOR = 0.9  # m of clearance; with more, the lane runs straight on
+OFFSETS = np.linspace(0.0, 0.8, 17)  # m by which the other may swerve from the lane's middle
+MARGIN = 2.0  # m beside the lane that are searched, and m that it runs on beyond the search
+LEAST_DISTANCE = 2.0  # m from the other, so that they have room to set off
+TURNING_GAP = 0.06  # m between the walls and the circle that the robot turns in
+THEIR_WALL_GAP = 0.2  # m that the other is expected to keep from the walls
+LEAST_GAP = 0.25  # m that the other gets beside the robot
+AMPLE_GAP = 1.2  # m; a wider gap is worth no more
+GAP_WORTH = 3.0  # m that the robot goes farther, for each metre of gap
+WRONG_SIDE = 1.0  # m that it goes farther, to wait on the side that it prefers
+
+
+class PassingPlace(NamedTuple):
+    point: complex
+    distance: float  # m that the robot has to drive there
+    lane: NDArray[np.complex128]  # the way that the other will come, up to beside that point
+
+
+class FreeFloor:
+    """The room that the map, unmapped points and people who stand (x, y, radius) leave."""
+
+    def __init__(
+        self, world: World, points: NDArray[np.float64], standing: NDArray[np.float64]
+    ) -> None:
+        self._world, self._points = world, KDTree(points)
+        self._centres, self._radii = standing[:, :2] @ (1, 1j), standing[:, 2]
+
+    def clearance(self, places: NDArray[np.complex128]) -> NDArray[np.float64]:
+        xy = np.column_stack([places.real.ravel(), places.imag.ravel()])
+        to_points = self._points.query(xy, distance_upper_bound=OPEN_FLOOR)[0]
+        to_things = np.minimum(self._world.clearance(xy), to_points).reshape(places.shape)
+        to_people = abs(places[..., None] - self._centres) - self._radii
+        return np.minimum(to_things, to_people.min(axis=-1, initial=np.inf))
+
+
+class Meeting(NamedTuple):
+    here: complex
+    other: complex
+    radius: float  # the other's
+    side: complex  # turns the robot's heading to the side that it prefers
+
+
+def find_passing_place(
+    floor: FreeFloor, body: Footprint, meeting: Meeting, farthest: float
+) -> PassingPlace | None:
+    """The best within so many metres of driving."""
+    _, other, radius, side = meeting
+    lane = _lane(floor, meeting, body.half_width, farthest + MARGIN)
+    places, distances = _reachable(floor, body, meeting, lane)
+    is_candidate = (distances <= farthest) & (abs(places - other) > LEAST_DISTANCE)
+    places, distances = places[is_candidate], distances[is_candidate]
+    headings = -np.gradient(lane)
+    aside = side * headings / abs(headings)
+    apart = [abs(places[:, None] - _swerved(floor, lane, to, radius)) for to in (aside, -aside)]
+    gaps = np.maximum(*apart).min(axis=1) - body.reach - radius
+    beside = abs(places[:, None] - lane).argmin(axis=1)
+    is_wrong_side = ((places - lane[beside]) / aside[beside]).real < 0
+    costs = distances - GAP_WORTH * np.minimum(gaps, AMPLE_GAP) + WRONG_SIDE * is_wrong_side
+    if not (is_wide := gaps > LEAST_GAP).any():
+        return None
+    best = np.where(is_wide, costs, np.inf).argmin()
+    return PassingPlace(places[best], distances[best], lane[: beside[best] + 1])
+
+
+def _lane(
+    floor: FreeFloor, meeting: Meeting, half_width: float, length: float
+) -> NDArray[np.complex128]:
+    """From the other through the robot's place, and on along the middle of the free floor."""
+    here, other = meeting[:2]
+    lane, heading = np.linspace(other, here, 4).tolist(), cmath.phase(here - other)
+    for _ in range(round(length / STATION_STEP)):
+        steps = lane[-1] + STATION_STEP * np.exp(1j * (heading + BENDS))
+        room = np.minimum(floor.clearance(steps), OPEN_FLOOR)
+        room[abs(steps - other) <= abs(lane[-1] - other)] = 0.0
+        if room[best := room.argmax()] < half_width:
+            break
+        lane.append(steps[best])
+        heading += BENDS[best]
+    return np.array(lane)
+
+
+def _swerved(
+    floor: FreeFloor, lane: NDArray[np.complex128], aside: NDArray[np.complex128], radius: float
+) -> NDArray[np.complex128]:
+    """The lane, moved to one side as far as a body of this radius can go."""
+    fits = floor.clearance(lane[:, None] + np.outer(aside, OFFSETS)) > radius + THEIR_WALL_GAP
+    return lane + aside * (OFFSETS * np.logical_and.accumulate(fits, axis=1)).max(axis=1)
+
+
+def _reachable(
+    floor: FreeFloor, body: Footprint, meeting: Meeting, lane: NDArray[np.complex128]
+) -> tuple[NDArray[np.complex128], NDArray[np.float32]]:
+    """The places round the lane at which the robot could turn, and how far it is to each."""
+    here, other, radius, _ = meeting
+    field = lattice(np.column_stack([lane.real, lane.imag]), MARGIN)
+    places = nodes_of(field).view(np.complex128)[:, 0]
+    room = np.minimum(floor.clearance(places), abs(places - other) - radius)
+    field.values.flat[:] = np.where(room > body.half_width, field.step, np.inf)
+    start = indices_at(field, np.array([(here.real, here.imag)]))
+    distances = March(field, start, np.zeros(1)).finish().values.ravel()
+    can_turn = room > body.reach + TURNING_GAP
+    return places[can_turn], distances[can_turn]

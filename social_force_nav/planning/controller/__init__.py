@@ -1,0 +1,1 @@
+"""The social force law, rolled out under sampled manoeuvres."""

@@ -1,0 +1,1 @@
+"""The goal, and the route to it."""

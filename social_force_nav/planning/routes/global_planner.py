@@ -1,0 +1,245 @@
+"""Keep a route to the target, and renew it a slice at a time when things get in its way."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.geometry import Pose, Segment
+from social_force_nav.core.grid import Grid
+from social_force_nav.datatypes.command import Status
+from social_force_nav.datatypes.people import TYPICAL_RADIUS
+from social_force_nav.planning.routes.costmap import (
+    LANE_LEEWAY,
+    Inflations,
+    Unmapped,
+    confine,
+    draw_to_lane,
+    static_costmap,
+    with_unmapped,
+)
+from social_force_nav.planning.routes.goal import Target
+from social_force_nav.planning.routes.navigation_function import NavigationFunction
+from social_force_nav.planning.routes.wavefront import Wavefront, route_along
+from social_force_nav.planning.surroundings.proximity import is_clear
+from social_force_nav.planning.watchdog import Halt
+from social_force_nav.world.lattice import STEP
+from social_force_nav.world.world import OPEN_GROUND, OUTSKIRTS, World
+
+URGENT_SLICES = 25  # in a cycle without a route; one that has a route spends a single slice
+RENEWAL_PERIOD = 0.7  # s
+TURNING_POINT = 10  # of a route, about 1.5 m along it
+CHANGE = 0.25  # m; obstacles are compared in squares of this size
+# Without a map's edge, routes are planned at most this far (m) beyond what is known.
+OPEN_RANGE = 25.0
+NO_WALLS = OPEN_GROUND.tree
+NO_FIELD = Grid(np.zeros((2, 2), np.float32), 0.0, 0.0, STEP)
+PLANNING = Halt(Status.WAITING, "planning the route")
+
+
+class Route(NamedTuple):
+    navigation: NavigationFunction
+    points: NDArray[np.float64]
+    is_blocked: bool  # no way leads round the obstacles, so this one leads up to them
+
+
+class RouteRequest(NamedTuple):
+    """What a route is planned from."""
+
+    target: Target
+    unmapped: Unmapped
+    inflations: Inflations
+    may_turn_back: bool  # for people who stand; until then it waits for them
+    is_blocked: bool = False
+
+
+def straight_to(
+    pose: Pose,
+    point: tuple[float, float],
+    tolerance: float,
+    run_on: float = 0.0,
+    yaw: float | None = None,
+) -> Route:
+    line = math.nan if yaw is None else yaw
+    navigation = NavigationFunction(*point, tolerance, True, NO_FIELD, 0, run_on, line, NO_FIELD)
+    return Route(navigation, np.array([pose[:2], point]), is_blocked=False)
+
+
+class GlobalPlanner:
+    def __init__(self) -> None:
+        self.reset()
+
+    def set_world(self, world: World) -> None:
+        self._world = world
+        self._map = None if world.is_open else world.clearance_field
+        self._map_costmap: tuple[Inflations, Grid] | None = None
+        self.renew()
+
+    def reset(self) -> None:
+        self._current: tuple[RouteRequest, Wavefront] | None = None
+        self.renew()
+
+    def renew(self) -> None:
+        """Plan afresh; the old route serves until that is done."""
+        self._next: tuple[RouteRequest, Wavefront] | None = None
+        self.outdate()
+
+    def outdate(self) -> None:
+        """Plan afresh once the wavefront in hand is done, which may take several cycles."""
+        self._renewed: float | None = None
+
+    def route(self, time: float, pose: Pose, request: RouteRequest) -> Route | Halt:
+        target = request.target
+        if target.yaw is not None or (
+            target.lane is None and self._is_in_plain_view(pose, request)
+        ):
+            return straight_to(
+                pose, target.point, 0.5 * target.tolerance, target.run_on, target.yaw
+            )
+
+        if self._next is None and self._is_outdated(time, pose, request):
+            self._next, self._renewed = self._wavefront(pose, request), time
+        self._carry_on(pose)
+        if self._current is None:
+            return PLANNING
+        planned, wavefront = self._current
+        if wavefront.reaches(pose):
+            return Route(
+                wavefront.navigation, route_along(wavefront.navigation, pose), planned.is_blocked
+            )
+        if wavefront.is_exhausted and self._next is None:
+            return Halt(Status.UNREACHABLE, _why_unreachable(self._world, pose, request))
+        return PLANNING
+
+    def is_in_view(self, pose: Pose, point: tuple[float, float], room: float) -> bool:
+        return is_clear(Segment(pose.x, pose.y, *point), self._world.tree, np.empty((0, 2)), room)
+
+    def _carry_on(self, pose: Pose) -> None:
+        has_route = self._current is not None and self._current[1].reaches(pose)
+        slices = 1 if has_route else URGENT_SLICES
+        if self._next is None:
+            assert self._current is not None
+            self._current[1].advance(pose, slices)
+            return
+        request, wavefront = self._next
+        if not wavefront.advance(pose, slices):
+            return
+        if has_route and not request.may_turn_back and self._turns_back_for_people(pose):
+            self._next = None
+        elif wavefront.reaches(pose) or request.is_blocked or not len(request.unmapped.obstacles):
+            self._current, self._next = self._next, None
+        else:
+            self._next = self._wavefront(pose, request._replace(is_blocked=True))
+
+    def _turns_back_for_people(self, pose: Pose) -> bool:
+        """The next route starts the other way, though nothing but people is on the one in hand."""
+        assert self._current is not None
+        assert self._next is not None
+        (planned, old), (request, new) = self._current, self._next
+        if planned.target[:2] != request.target[:2] or not new.reaches(pose):
+            return False
+        routes = [route_along(wavefront.navigation, pose) for wavefront in (old, new)]
+        one, other = (route[min(TURNING_POINT, len(route) - 1)] - route[0] for route in routes)
+        apart = abs(routes[0] @ (1, 1j) - (request.unmapped.standing[:, :2] @ (1, 1j))[:, None])
+        meets_people = bool((apart < request.inflations.people.far).any())
+        return bool(one @ other < 0) and meets_people and new.is_passable(routes[0][TURNING_POINT:])
+
+    def _is_in_plain_view(self, pose: Pose, request: RouteRequest) -> bool:
+        (target, unmapped, inflations, *_), tree = request, self._world.tree
+        line = Segment(pose.x, pose.y, *target.point)
+        if not is_clear(line, tree, unmapped.obstacles, inflations.swing):
+            return False
+        # A start or a goal beside a wall is no reason to leave the straight line.
+        at_ends = self._world.clearance([pose[:2], target.point]).min()
+        room = min(inflations.walls.far - 0.1, at_ends - 0.02)
+        return (
+            room > inflations.swing
+            and is_clear(line, tree, unmapped.obstacles, room)
+            and is_clear(
+                line,
+                NO_WALLS,
+                unmapped.standing[:, :2].copy(),
+                inflations.people.far + TYPICAL_RADIUS,
+            )
+        )
+
+    def _is_outdated(self, time: float, pose: Pose, request: RouteRequest) -> bool:
+        if self._current is None or self._renewed is None:
+            return True
+        planned, wavefront = self._current
+        if planned.target.lane is not request.target.lane:
+            return True
+        if time - self._renewed < RENEWAL_PERIOD:
+            return False
+        self._renewed = time
+        return (
+            math.dist(wavefront.navigation[:2], request.target.point) > request.target.tolerance
+            or planned.inflations != request.inflations
+            or not _covers(wavefront.navigation.costs, np.array([pose[:2]]), margin=0.0)
+            or _differ(planned.unmapped, request.unmapped)
+        )
+
+    def _wavefront(self, pose: Pose, request: RouteRequest) -> tuple[RouteRequest, Wavefront]:
+        target, unmapped, inflations, _, is_blocked = request
+        if is_blocked:
+            unmapped = unmapped._replace(obstacles=np.empty((0, 2)))
+        costmap, point = self._ground(pose, request)
+        off_path = NO_FIELD
+        if target.lane is not None:
+            distances = confine(costmap, target.lane, target.max_deviation)
+            if target.is_close:
+                off_path = draw_to_lane(costmap, distances)
+        costmap = with_unmapped(costmap, unmapped, inflations)
+        leeway = inflations.least if target.lane is None else min(inflations.least, LANE_LEEWAY)
+        return request, Wavefront(costmap, point, target, leeway, off_path)
+
+    def _ground(self, pose: Pose, request: RouteRequest) -> tuple[Grid, NDArray[np.float64]]:
+        """The costmap of the floor to route over, and the point on it to make for."""
+        (target, unmapped, inflations, *_), world = request, self._world
+        point, here = np.array(target.point), np.array([pose[:2]])
+        if target.lane is not None:
+            costmap = static_costmap(
+                world.clearance_over(target.lane, target.max_deviation + 0.3), inflations
+            )
+            return costmap, point
+        if self._map is not None and (
+            world.tree.enclosed or _covers(self._map, np.vstack([here, point]), margin=1.0)
+        ):
+            if self._map_costmap is None or self._map_costmap[0] != inflations:
+                self._map_costmap = inflations, static_costmap(self._map, inflations)
+            return self._map_costmap[1], point
+        around = np.vstack([unmapped.obstacles, unmapped.standing[:, :2]]).clip(
+            here - 2 * OPEN_RANGE, here + 2 * OPEN_RANGE
+        )
+        known = np.vstack([here, world.bounds, around])
+        point = np.clip(point, known.min(axis=0) - OPEN_RANGE, known.max(axis=0) + OPEN_RANGE)
+        return static_costmap(
+            world.clearance_over(np.vstack([known, point]), OUTSKIRTS), inflations
+        ), point
+
+
+def _why_unreachable(world: World, pose: Pose, request: RouteRequest) -> str:
+    target, needed = request.target, request.inflations.least
+    at_robot, at_goal = world.clearance([pose[:2], target.point])
+    goal = "the {} ({:.2f}, {:.2f})".format("path at" if target.beyond else "goal", *target.point)
+    if at_goal <= 0:
+        return f"{goal} is inside an obstacle or off the map"
+    if at_goal < needed:
+        return f"{goal} is {at_goal:.2f} m from a wall, and the robot needs {needed:.2f} m"
+    if at_robot <= 0:
+        return f"the robot, at ({pose.x:.2f}, {pose.y:.2f}), is inside an obstacle or off the map"
+    within = "" if target.lane is None else f" within {target.max_deviation:g} m of the path"
+    return f"no way to {goal}{within} is {2 * needed:.2f} m wide, as the robot needs"
+
+
+def _covers(field: Grid, points: NDArray[np.float64], margin: float) -> bool:
+    inside = points - (field.x, field.y)
+    size = field.step * np.array(field.values.shape[::-1])
+    return bool(((inside >= margin) & (inside <= size - margin)).all())
+
+
+def _differ(before: Unmapped, now: Unmapped) -> bool:
+    """People who stand cost more as time passes."""
+    old, new = (np.unique(np.floor(side.obstacles / CHANGE) @ (1, 1j)) for side in (before, now))
+    return bool(len(before.standing) or len(now.standing)) or not np.array_equal(old, new)

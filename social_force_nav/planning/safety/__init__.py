@@ -1,0 +1,1 @@
+"""The check that every command must pass."""

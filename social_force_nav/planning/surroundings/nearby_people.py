@@ -1,0 +1,86 @@
+"""The people round the robot: who matters, who belongs together, and where they will be."""
+
+import copy
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import turn
+from social_force_nav.datatypes.people import move_people
+from social_force_nav.perception.extrapolation import walk_on
+from social_force_nav.perception.tracker import Estimates
+from social_force_nav.planning.controller.forecast import Predictions
+from social_force_nav.planning.controller.links import find_links
+from social_force_nav.planning.controller.weights import Weights
+from social_force_nav.world.world import World
+
+MOST_PEOPLE, MOST_LINKS = 32, 8
+SOON = 2.0  # s; whoever will be near by then matters too
+STANDING_TIME = 0.8  # s after which routes go round them
+CURVE = 0.2  # m/s; a smaller change of velocity tends to go on, and a larger one is a decision
+TREND = 0.4  # the share of such a curve that is expected to follow it
+LINK_RADIUS = 0.15  # m, of the place between two who stand together
+
+
+def nearest(everyone: Estimates, pose: Pose) -> Estimates:
+    """Those who could reach the robot soonest."""
+    if len(everyone.people) <= MOST_PEOPLE:
+        return everyone
+    offsets = everyone.people.positions - pose[:2]
+    later = np.hypot(*(offsets + SOON * everyone.people.velocities).T)
+    nearness = np.minimum(np.hypot(*offsets.T), later + 0.5)
+    return everyone.rows(np.sort(np.argpartition(nearness, MOST_PEOPLE)[:MOST_PEOPLE]))
+
+
+class NearbyPeople:
+    """In the world's frame."""
+
+    def __init__(self, estimates: Estimates, odom_frame: Pose, pose: Pose) -> None:
+        self._estimates = estimates
+        self.people = move_people(odom_frame, copy.copy(estimates.people))
+        self._odom_frame = odom_frame
+        self._links = self._find_links(pose)
+
+    def standing(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Rows of x, y, radius and seconds stood: of people, and of the places between them."""
+        people, seconds = self.people, self._estimates.standing_for
+        stands = seconds >= STANDING_TIME
+        if not stands.any():
+            return np.empty((0, 4)), np.empty((0, 4))
+        rows = np.column_stack([people.positions, people.radii, seconds])
+        links = rows[self._links[stands[self._links].all(axis=1)]].mean(axis=1)
+        links[:, 2] = LINK_RADIUS
+        return rows[stands], links
+
+    def predictions(
+        self, times: NDArray[np.float64], world: World, origin: Pose, weights: Weights
+    ) -> Predictions:
+        estimates = self._estimates
+        change = self.people.velocities - turn(self._odom_frame.yaw, estimates.usual_velocities)
+        curve = change / (1.0 + np.square(change).sum(axis=1, keepdims=True) / CURVE**2)
+        velocities, places = self.people.velocities + TREND * curve, self.people.positions
+        paths, order = (
+            np.empty((len(times), len(places), 2)),
+            np.arange(len(places), dtype=np.int32),
+        )
+        # Falling in with companions is right on average, but hides the one who leaves the group.
+        walk_on(places, velocities, order, False, times, world.tree, paths)
+        wander = weights.sigma_growth * (estimates.standing_for < STANDING_TIME)
+        return Predictions(
+            paths=paths - origin[:2],
+            radii=self.people.radii,
+            sigmas=weights.least_sigma + weights.tracker_share * estimates.position_sigmas,
+            growths=wander + weights.tracker_share * estimates.velocity_sigmas,
+            links=self._links,
+        )
+
+    def _find_links(self, pose: Pose) -> NDArray[np.int32]:
+        """(n, 2): the nearest pairs who belong together and have room for a robot between them."""
+        places, links = self.people.positions, np.empty((len(self.people) ** 2, 2), np.int32)
+        groups = self.people.groups.astype(np.float64)
+        links = links[: find_links(places, self._estimates.usual_velocities, groups, links)]
+        if len(links) > MOST_LINKS:
+            distances = np.hypot(*(places[links].mean(axis=1) - pose[:2]).T)
+            links = links[np.argsort(distances)[:MOST_LINKS]]
+        return links

@@ -1,0 +1,1 @@
+"""Working beside Nav2."""

@@ -1,0 +1,52 @@
+"""The limits of Nav2's velocity smoother, through which our commands pass."""
+
+from collections.abc import Callable
+
+from rcl_interfaces.srv import GetParameters
+from rclpy.task import Future
+
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.ros.nav2.parameters import SMOOTHER, SMOOTHER_DEFAULTS, smoother_limits
+from social_force_nav.ros.node import BaseNode
+
+ASKING_PERIOD = 1.0  # s; the smoother may start late, and its limits can be set while it runs
+
+
+class Smoother:
+    """A command that the smoother would clip is not the one that the safety check has passed."""
+
+    def __init__(self, node: BaseNode, on_change: Callable[[], None]) -> None:
+        self._node, self._on_change = node, on_change
+        self._limits: dict[str, float] = {}
+        self._client = node.create_client(GetParameters, f"{SMOOTHER}/get_parameters")
+        self._answer: Future | None = None
+        node.every(ASKING_PERIOD, self._ask)
+
+    def limited(self, robot: Robot) -> Robot:
+        """The robot with none of its limits above the smoother's."""
+        lower = {
+            name: limit
+            for name, limit in self._limits.items()
+            if limit < getattr(robot, name) and (limit > 0 or name == "max_reverse_speed")
+        }
+        cuts = ", ".join(f"robot.{name} to {limit:g}" for name, limit in lower.items())
+        self._node.report_fault(SMOOTHER, f"its limits lower {cuts}" if lower else None)
+        return robot.model_copy(update=lower)
+
+    def _ask(self) -> None:
+        if self._answer is not None and not self._answer.done():
+            self._client.remove_pending_request(self._answer)
+        self._answer = None
+        if self._client.service_is_ready():
+            request = GetParameters.Request(names=list(SMOOTHER_DEFAULTS))
+            self._answer = self._client.call_async(request)
+            self._answer.add_done_callback(self._hear)
+
+    def _hear(self, answer: Future) -> None:
+        # Until it is configured, it has no such parameters.
+        values = zip(SMOOTHER_DEFAULTS, answer.result().values, strict=False)
+        lists = {name: list(value.double_array_value) for name, value in values}
+        limits = smoother_limits({name: axes for name, axes in lists.items() if len(axes) >= 3})
+        if limits and limits != self._limits:
+            self._limits = limits
+            self._on_change()

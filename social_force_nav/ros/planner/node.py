@@ -1,0 +1,179 @@
+"""The `social_planner` node."""
+
+import math
+import time
+import traceback
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+from rclpy.executors import Executor
+
+from social_force_nav.datatypes.command import Command, Status
+from social_force_nav.planning.planner import Planner
+from social_force_nav.ros.frames import Frames
+from social_force_nav.ros.graph import LATCHED, RELIABLE
+from social_force_nav.ros.maps import KEEPOUT, MAP, Maps
+from social_force_nav.ros.markers import PlanDisplay
+from social_force_nav.ros.nav2 import speed_limit_latch as latch
+from social_force_nav.ros.nav2.smoother import Smoother
+from social_force_nav.ros.node import ERROR, OK, WARN, BaseNode
+from social_force_nav.ros.node_settings import LIVE, PlannerNodeSettings, meant_for
+from social_force_nav.ros.parameters import Parameters, given_to
+from social_force_nav.ros.planner.drive import Drive
+from social_force_nav.ros.planner.goal_manager import GoalManager
+from social_force_nav.ros.planner.goal_servers import GoalServers
+from social_force_nav.ros.planner.input_faults import InputFaults
+from social_force_nav.ros.planner.presets import check_hardware, planner_values
+from social_force_nav.ros.planner.subscriptions import Subscriptions
+
+RESULT_TIME = 1.0  # s that clients get to fetch their results, before the node exits
+LEVELS = {Status.UNREACHABLE: WARN, Status.STALE_INPUT: ERROR, Status.BAD_INPUT: ERROR}
+
+
+class SocialPlanner(BaseNode):
+    def __init__(self) -> None:
+        super().__init__("social_planner")
+        values = planner_values(meant_for(PlannerNodeSettings, given_to(self)))
+        settings = Parameters(self, PlannerNodeSettings, values, LIVE, self._configure).settings
+        if settings.hardware:
+            check_hardware(settings.robot)
+        self._settings = settings
+        self._frames = Frames(self)
+        self._inputs = Subscriptions(self, self._frames, settings)
+        self._input_faults = InputFaults(self)
+        topics = {MAP: settings.map_topic, KEEPOUT: settings.keepout_topic}
+        self._maps = Maps(self, topics, settings.wait_for)
+        self._goal_manager = GoalManager(settings)
+        self._goals = GoalServers(self, self._goal_manager, settings.nav2)
+        self._drive = Drive(self, settings.cmd_vel_topic, settings.cmd_vel_type)
+        self._display = PlanDisplay(self)
+        self._speed_limit: Any = None
+        if find_spec("nav2_msgs"):
+            from nav2_msgs.msg import SpeedLimit
+
+            for topic, qos in [(latch.TOPIC, RELIABLE), (latch.LATCHED_TOPIC, LATCHED)]:
+                self.create_subscription(SpeedLimit, topic, self._hear_speed_limit, qos)
+        self._smoother = Smoother(self, self._apply_limits) if settings.nav2 else None
+        self._planner: Planner | None = None
+        # Nav2 gives its action server a second to answer, and compiling may take thirty.
+        self._starting = self.in_background(self._make_planner)
+        self.report("status", OK, "starting: loading the planner and waiting for the clock")
+        self._timer = self.each_step(settings.period, self._cycle)
+
+    @property
+    def _world_frame(self) -> str:
+        """The map's frame; without a map, that of the localisation, or else of the odometry."""
+        odom = self._inputs.odom_frame
+        return self._maps.frame or self._frames.parents.get(odom, odom)
+
+    def wind_down(self, executor: Executor) -> None:
+        self._timer.cancel()
+        reason = f"stopping on {self.cause_of_end or 'an error'}"
+        self.report("status", WARN, reason)
+        self._goals.close(reason)
+        now = self.now()
+        while self._planner is not None:
+            now += self._settings.period
+            if not self._send(self._planner.brake(now, Status.IDLE, reason)):
+                break
+            time.sleep(self._settings.period)
+        # A client that sees its goal aborted, but never gets the result, waits for ever.
+        deadline = time.monotonic() + RESULT_TIME * self._goals.has_had_clients
+        while (left := deadline - time.monotonic()) > 0:
+            executor.spin_once(left)
+
+    def _make_planner(self) -> Planner:
+        settings = self._settings
+        return Planner(
+            settings.robot,
+            mode=settings.mode,
+            period=settings.period,
+            latency=settings.latency,
+            settings=settings.planner,
+            give_up_time=settings.give_up_time,
+            sources=self._inputs.awaited,
+        )
+
+    def _cycle(self) -> None:
+        self._goals.notice_cancellations()
+        if self._planner is None:
+            if not self._starting.done():
+                return
+            self._planner = self._starting.result()
+            self._configure(self._settings)
+        now = self.now()
+        try:
+            command = self._plan(self._planner, now)
+        except Exception as error:
+            self.get_logger().debug(traceback.format_exc())
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            reason = f"the planner failed with {error!r} at {place.filename}:{place.lineno}"
+            command = self._planner.brake(now, Status.BAD_INPUT, reason)
+        self._send(command)
+        if (motion := self._inputs.motion) is not None:
+            self._goal_manager.review(now, command)
+            self._display.show(now, self._world_frame, command.plan, motion.pose)
+            top_speed = self._planner.robot.max_speed
+            self._goals.give_feedback(motion, self._planner.remaining, top_speed)
+        self._report(now, command)
+
+    def _plan(self, planner: Planner, now: float) -> Command:
+        request = self._goal_manager.active
+        if request is not None and request.is_path and "scan" in self._settings.wait_for:
+            self._maps.explore_along(request.points[:, :2])
+        if self._maps.update():
+            planner.set_world(self._maps.world)
+        if lack := self._maps.lack():
+            return planner.brake(now, *lack)
+        if self._drive.fault:
+            return planner.brake(now, Status.BAD_INPUT, self._drive.fault)
+        frame = self._world_frame
+        try:
+            readings = self._inputs.read(now, frame)
+            self._goal_manager.dispatch(
+                now, planner, frame, partial(self._frames.latest, parent=frame)
+            )
+        except LookupError as error:
+            return planner.brake(now, Status.STALE_INPUT, str(error))
+        return planner.step(now, **readings)
+
+    def _send(self, command: Command) -> bool:
+        if wanted := self._goal_manager.should_send(command):
+            self._drive.send(command.linear, command.angular, self._inputs.base_frame)
+        return wanted
+
+    def _report(self, now: float, command: Command) -> None:
+        faults, is_stale = self._inputs.faults, command.status == Status.STALE_INPUT
+        self._input_faults.update(now, faults, has_stopped=is_stale)
+        if command.status == Status.IDLE:
+            command = self._goal_manager.last_word or command
+        message = f"{command.status}: {command.reason}"
+        if is_stale:
+            message += "".join(f"; {topic}: {fault}" for topic, fault in faults.items() if fault)
+            if topics := self._inputs.unpublished():
+                message += f"; no publisher: {', '.join(topics)}"
+        self.report("status", LEVELS.get(command.status, OK), message, status=command.status)
+
+    def _configure(self, settings: PlannerNodeSettings) -> None:
+        self._settings = self._goal_manager.settings = settings
+        if self._planner is not None:
+            self._planner.settings = settings.planner
+        self._apply_limits()
+
+    def _apply_limits(self) -> None:
+        if self._planner is None:
+            return
+        robot = self._settings.robot
+        self._planner.robot = robot = self._smoother.limited(robot) if self._smoother else robot
+        if (limit := self._speed_limit) is not None:
+            unit = robot.max_speed / 100 if limit.percentage else 1.0
+            self._planner.speed_limit = limit.speed_limit * unit or None
+
+    def _hear_speed_limit(self, message: Any) -> None:
+        valid = 0 <= message.speed_limit < math.inf
+        fault = f"dropped {message.speed_limit}, which must be 0 or more"
+        self.report_fault("speed_limit", None if valid else fault)
+        if valid:
+            self._speed_limit = message
+            self._apply_limits()

@@ -1,0 +1,67 @@
+"""What `nav2`, `hardware` and `scenario` mean for the planner's other parameters."""
+
+from typing import Any
+
+from social_force_nav.config.spelling import canonical, suggestion
+from social_force_nav.datatypes.robot import Robot
+
+HARDWARE_SPEED = 0.5  # m/s
+NAV2_LATENCY = 0.15  # s: the base's, and a period of the velocity smoother
+OUTLINE = {"robot.radius", "robot.footprint"}
+
+
+def planner_values(given: dict[str, Any]) -> dict[str, Any]:
+    """What the user gave, over the defaults that follow from `nav2`, `hardware` and `scenario`."""
+    defaults: dict[str, Any] = {}
+    if given.get("nav2"):
+        defaults |= {"cmd_vel_topic": "cmd_vel_nav", "latency": NAV2_LATENCY}
+    if given.get("hardware"):
+        defaults["robot.max_speed"] = HARDWARE_SPEED
+    if given.get("scenario"):
+        defaults |= _from_scenario(
+            given["scenario"], given.get("scenario_map") or None, given.get("scenario_robot", "")
+        )
+    if given.keys() & OUTLINE:
+        defaults = {name: value for name, value in defaults.items() if name not in OUTLINE}
+    return defaults | given
+
+
+def _from_scenario(name: str, map_file: str | None, robot_name: str) -> dict[str, Any]:
+    from social_force_nav.ros.simulator.fleet_layout import numbered
+    from social_force_nav.sim.scenario.episode_builder import planner_options
+    from social_force_nav.sim.scenario.loading import load_scenario
+
+    scenario = load_scenario(name, map=map_file)
+    missions = {mission.robot.name: mission for mission in scenario.missions}
+    if (chosen := canonical(str(robot_name))) and chosen not in missions:
+        raise ValueError(f"scenario_robot is {robot_name}; {suggestion(chosen, missions)}")
+    if not missions:
+        return {}
+    mission = missions.get(chosen, scenario.missions[0])
+    robot = mission.robot
+    options = planner_options(robot, scenario.file.passing_side)
+    groups = {"robot": robot.base, "planner": options.pop("settings", {})}
+    awaited = {"people": True, "scan": robot.laser, "map": not scenario.world.is_open}
+    awaited["keepout"] = bool(scenario.known_world.zones)
+    return {
+        **{f"{group}.{key}": value for group, values in groups.items() for key, value in values},
+        **options,
+        "latency": robot.latency,
+        "goal_tolerance": min(
+            map(mission.tolerance_at, robot.stops.values()), default=robot.tolerance
+        ),
+        "scan_topics": numbered("scan", max(len(robot.laser), 1)),
+        "wait_for": [source for source, is_there in awaited.items() if is_there],
+    }
+
+
+def check_hardware(robot: Robot) -> None:
+    """A guess at these could drive a real robot into somebody."""
+    given = robot.model_fields_set
+    missing = [] if given & {"radius", "footprint"} else ["robot.radius (or robot.footprint)"]
+    missing += [] if "max_deceleration" in given else ["robot.max_deceleration"]
+    if missing:
+        raise ValueError(
+            f"a real robot needs {' and '.join(missing)} in its parameter file, "
+            "under `/**:` and `ros__parameters:`"
+        )

@@ -1,0 +1,73 @@
+"""Give one simulated robot's planner its goals, and pass that planner's commands on."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+
+from social_force_nav.ros import outgoing
+from social_force_nav.ros.graph import LATCHED, TWIST, TWIST_STAMPED, MatchingSubscription
+from social_force_nav.ros.node import BaseNode
+from social_force_nav.ros.planner.subscriptions import commanded_twist
+from social_force_nav.ros.simulator.lockstep import CommandRate
+from social_force_nav.ros.simulator.robot_topics import WORLD_FRAME
+from social_force_nav.sim.episode import Waypoint
+from social_force_nav.sim.simulated_robot import SimulatedRobot
+
+GOAL_PERIOD = 1.0  # s
+SILENCE = 10.0  # s without a command, after which a planner is taken to have given its stop up
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        node: BaseNode,
+        prefix: str,
+        robot: SimulatedRobot,
+        has_base: bool,
+        on_command: Callable[["Dispatcher"], None],
+    ) -> None:
+        self._on_command = on_command
+        self._goals = node.create_publisher(PoseStamped, f"{prefix}goal_pose", LATCHED)
+        self.restart(robot)
+        node.every(GOAL_PERIOD, self._repeat_goal)
+        # Planners match their type to the subscribers, among which another base must be alone.
+        usual = TWIST if has_base else None
+        MatchingSubscription(node, f"{prefix}cmd_vel", (TWIST, TWIST_STAMPED), self._obey, usual)
+
+    def restart(self, robot: SimulatedRobot) -> None:
+        self.robot, self.rate, self.is_commanded = robot, CommandRate(), False
+        self._sent: Waypoint | None = None
+        self._time = self._heard_at = 0.0
+        self.update(0.0)
+
+    def update(self, time: float) -> None:
+        """Call it after each step."""
+        task, progress, self._time = self.robot.assignment, self.robot.progress, time
+        has_next = task.loop or len(progress.visits) + 1 < len(task.route)
+        if has_next and self.is_commanded and time - self._heard_at > SILENCE:
+            progress.give_up(time)
+        if progress.target is not self._sent:
+            self._sent, self._heard_at = progress.target, time
+            self._send_goal()
+
+    def _repeat_goal(self) -> None:
+        """Until a planner answers, since an ordinary subscriber misses a latched goal."""
+        if not self.is_commanded:
+            self._send_goal()
+
+    def _send_goal(self) -> None:
+        if self._sent is None:
+            return
+        (x, y), yaw, pose = self._sent.point, self._sent.yaw, self.robot.pose
+        if yaw is None:
+            yaw = math.atan2(y - pose.y, x - pose.x)
+        head = outgoing.header(WORLD_FRAME, 0.0)
+        self._goals.publish(PoseStamped(header=head, pose=outgoing.pose(x, y, yaw)))
+
+    def _obey(self, message: Any) -> None:
+        self.robot.command(*commanded_twist(message))
+        self.is_commanded, self._heard_at = True, self._time
+        self.rate.note_command()
+        self._on_command(self)

@@ -1,0 +1,84 @@
+"""What a simulated robot's drivers would publish."""
+
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import LaserScan
+from tf2_msgs.msg import TFMessage
+
+from social_force_nav.core.unicycle import Twist
+from social_force_nav.formats.transform import Transform
+from social_force_nav.ros import outgoing
+from social_force_nav.ros.frames import STATIC, Frames
+from social_force_nav.ros.graph import NEWEST, RELIABLE
+from social_force_nav.ros.inbox import Inbox
+from social_force_nav.ros.node import BaseNode
+from social_force_nav.ros.node_settings import SimulatorSettings
+from social_force_nav.ros.planner.subscriptions import twist_of
+from social_force_nav.ros.simulator.fleet_layout import numbered
+from social_force_nav.sim.simulated_robot import SimulatedRobot
+
+WORLD_FRAME = "map"
+
+
+class RobotTopics:
+    """Odometry, tf and the lasers. Without a base of its own, it follows another's odometry."""
+
+    def __init__(
+        self, node: BaseNode, settings: SimulatorSettings, prefix: str, lasers: int, period: float
+    ) -> None:
+        self._node, self._settings, self._period = node, settings, period
+        self._odom_topic, frames = f"{prefix}odom", settings.frame_prefix + prefix
+        self._odom, self._base = f"{frames}odom", f"{frames}base_link"
+        # Another robot may have a frame called `laser`.
+        self._lasers = numbered(frames + ("laser" if settings.base else "simulated_laser"), lasers)
+        self._scans = [
+            node.create_publisher(LaserScan, topic, RELIABLE)
+            for topic in numbered(f"{prefix}scan", lasers)
+        ]
+        self._static = node.create_publisher(TFMessage, "/tf_static", STATIC)
+        self._mounted_on: tuple[str, str] | None = None
+        if settings.base:
+            self._odometry = node.create_publisher(Odometry, self._odom_topic, RELIABLE)
+            self._tf = node.create_publisher(TFMessage, "/tf", 100)
+        else:
+            self._frames, self._inbox = Frames(node), Inbox(self._motion_from)
+            node.create_subscription(Odometry, self._odom_topic, self._inbox.put, NEWEST)
+
+    def follow(self, robot: SimulatedRobot, now: float) -> None:
+        if self._settings.base:
+            return
+        if (motion := self._inbox.take(now)) is not None:
+            robot.follow(*motion)
+        self._node.report_fault(self._odom_topic, self._inbox.fault)
+
+    def publish(self, robot: SimulatedRobot, now: float) -> None:
+        if self._mounted_on != (self._odom, self._base):
+            self._mount(robot, now)
+        if self._settings.base:
+            head, pose = outgoing.header(self._odom, now), robot.pose
+            self._tf.publish(TFMessage(transforms=[outgoing.transform(head, self._base, pose)]))
+            self._odometry.publish(outgoing.odometry(head, self._base, pose, robot.twist))
+        for laser, scan, frame, topic in zip(
+            robot.assignment.lasers, robot.scans(now), self._lasers, self._scans, strict=True
+        ):
+            # A sweep that began before the clock did has no stamp in ROS.
+            if scan is not None and scan.stamp is not None and scan.stamp > 0:
+                period = 1 / laser.rate if laser.rate else self._period
+                topic.publish(outgoing.laser_scan(outgoing.header(frame, scan.stamp), scan, period))
+
+    def _mount(self, robot: SimulatedRobot, now: float) -> None:
+        self._mounted_on = self._odom, self._base
+        lasers = zip(self._lasers, robot.assignment.lasers, strict=True)
+        joints = [(self._base, frame, laser.mount) for frame, laser in lasers]
+        if self._settings.localise and self._odom != WORLD_FRAME:
+            joints.append((WORLD_FRAME, self._odom, (0.0, 0.0, 0.0)))
+        transforms = [
+            outgoing.transform(outgoing.header(parent, now), child, pose)
+            for parent, child, pose in joints
+        ]
+        self._static.publish(TFMessage(transforms=transforms))
+
+    def _motion_from(self, message: Odometry) -> tuple[tuple[float, ...], Twist]:
+        self._odom = message.header.frame_id or self._odom
+        self._base = message.child_frame_id or self._base
+        frame = self._frames.latest(message.header.frame_id, WORLD_FRAME)
+        return (frame @ Transform.of(message.pose.pose)).planar, twist_of(message)

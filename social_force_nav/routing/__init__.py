@@ -1,0 +1,1 @@
+"""Routes over the floor, for the robot, the vehicles and the crowd."""

@@ -1,0 +1,1 @@
+"""What the sensors show, worked out once for the planner and the tracker."""

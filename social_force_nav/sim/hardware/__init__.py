@@ -1,0 +1,1 @@
+"""A simulated robot's base and sensors, with the faults of real ones."""

@@ -1,0 +1,248 @@
+"""A simulated planar laser at shin height."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from social_force_nav.core.geometry import Pose, rotate
+from social_force_nav.core.raycast import Fan, cast_beams, cast_moving_beams
+from social_force_nav.datatypes.base_settings import Settings
+from social_force_nav.datatypes.outline import (
+    NO_OUTLINES,
+    Body,
+    Outlines,
+    split_bodies,
+)
+from social_force_nav.datatypes.people import People
+from social_force_nav.datatypes.scan import Scan
+from social_force_nav.sim.hardware.laser_presets import PRESETS, LaserDriver
+from social_force_nav.sim.hardware.outline_cast import cast_on_outline
+from social_force_nav.world.world import World
+
+LEG_RADIUS = 0.06  # m
+HALF_STANCE = 0.1  # m, from the middle of the body to each leg
+STRIDE_RATE = math.tau * 0.9  # rad/s: 108 steps a minute
+MAX_SWING = 0.3  # m
+GOLDEN_ANGLE = 2.39996  # rad; keeps people with consecutive ids out of step
+
+Spelling = Literal["inf", "minus_inf", "nan", "zero", "under_min", "range_max", "over_max"]
+
+
+class _Angles(NamedTuple):
+    first: float
+    increment: float
+    beams: int
+
+    @property
+    def all(self) -> NDArray[np.float64]:
+        return self.first + self.increment * np.arange(self.beams)
+
+
+class Mask(Settings):
+    """What a filter does to the beams that would meet the robot's own body."""
+
+    sector: tuple[float, float] = Field(
+        description="From and to, anticlockwise in the laser's frame (degrees)"
+    )
+    reads: Spelling = Field(default="nan", description="What its beams read")
+
+    def covers(self, angles: NDArray[np.float64]) -> NDArray[np.bool_]:
+        start, end = self.sector
+        width = end - start if end >= start else (end - start) % 360
+        return (np.degrees(angles) - start) % 360 <= width
+
+
+class Laser(Settings):
+    """Sees walls, legs and the outlines of larger bodies; nearer things hide farther ones."""
+
+    driver: LaserDriver | None = Field(
+        default=None, description="A real driver to imitate; it sets the defaults of the other keys"
+    )
+    beams: int = Field(default=720, ge=2, le=10_000, description="Number of beams")
+    field_of_view: float = Field(
+        default=360.0, gt=0, le=360, description="Angle covered, centred ahead (degrees)"
+    )
+    range: float = Field(default=12.0, ge=0.5, le=200, description="Longest range (m)")
+    noise: float = Field(default=0.01, ge=0, le=1, description="Standard deviation of a range (m)")
+    mount: tuple[float, float, float] = Field(
+        default=(0.0, 0.0, 0.0), description="x, y (m) and yaw (rad) on the robot"
+    )
+    range_min: float = Field(default=0.05, ge=0, lt=0.5, description="Shortest range (m)")
+    no_return: tuple[Spelling, ...] = Field(
+        default=("inf",),
+        min_length=1,
+        description="What a beam without a return reads; of several, one at random",
+    )
+    too_close: Spelling = Field(
+        default="minus_inf", description="What a beam reads that ends under `range_min`"
+    )
+    masks: tuple[Mask, ...] = Field(default=(), description="Sectors that never measure")
+    dropout: float = Field(
+        default=0.0, ge=0, le=1, description="Share of beams that lose their return, at random"
+    )
+    beam_jitter: int = Field(
+        default=0, ge=0, le=1000, description="Most beams that a scan has beyond `beams`"
+    )
+    rate: float | None = Field(
+        default=None, ge=0.1, le=1000, description="Scans a second; one in each step if not set"
+    )
+    sweep: float = Field(default=0.0, ge=0, le=1, description="Time that one scan takes (s)")
+    backwards: bool = Field(
+        default=False,
+        description="The last beam is measured first, though `time_increment` is positive",
+    )
+    delay: float = Field(
+        default=0.0, ge=0, le=5, description="Time from the end of a sweep to its delivery (s)"
+    )
+    stamp: Literal["start", "end"] = Field(
+        default="start", description="The moment of the sweep that its stamp gives"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        given = PRESETS.get(str(given.get("driver")), {}) | given
+        if isinstance(given.get("no_return"), str):
+            given["no_return"] = (given["no_return"],)
+        return given
+
+    def scan(
+        self,
+        robot: Pose,
+        world: World,
+        people: People,
+        time: float,
+        random: np.random.Generator,
+        outlines: Outlines = NO_OUTLINES,
+    ) -> Scan:
+        """All beams at one instant, whatever the rate, sweep and delay."""
+        sensor, angles = self._sensor_on(robot), self._angles(random)
+        fan = Fan(sensor._replace(yaw=sensor.yaw + angles.first), angles.increment, self.range)
+        ranges = np.empty(angles.beams)
+        walkers, bodies = self._in_range(sensor, people, outlines)
+        cast_beams(fan, world.tree, legs_of(walkers, time), LEG_RADIUS, ranges)
+        if bodies:
+            beams = np.tile(sensor, (angles.beams, 1))
+            beams[:, 2] += angles.all
+            _cast_on_bodies(beams, bodies, 0.0, ranges)
+        return self._report(ranges, angles, random, sensor_pose=sensor, stamp=time)
+
+    def swept_scan(
+        self,
+        track: Callable[[NDArray[np.float64]], NDArray[np.float64]],
+        world: World,
+        people: People,
+        end: float,
+        random: np.random.Generator,
+        outlines: Outlines = NO_OUTLINES,
+    ) -> Scan:
+        """The sweep that ends at `end`. `track` gives the robot's (n, 3) poses at n times.
+
+        The people are as they are halfway through it.
+        """
+        angles, start = self._angles(random), end - self.sweep
+        time_increment = self.sweep / angles.beams
+        order = slice(None, None, -1 if self.backwards else 1)
+        x, y, yaw = track(start + time_increment * np.arange(angles.beams)).T
+        ahead, left, turn = self.mount
+        places = x + 1j * y + complex(ahead, left) * np.exp(1j * yaw)
+        beams = np.column_stack([places.real, places.imag, yaw + turn + angles.all[order]])
+
+        stamp = start if self.stamp == "start" else end
+        sensor = self._sensor_on(Pose(*track(np.array([stamp]))[0].tolist()))
+        (people, bodies), half = self._in_range(sensor, people, outlines), self.sweep / 2
+        middle = end - half if people.stamp is None else people.stamp
+        walked = np.tile(np.nan_to_num(people.velocities) * half, (2, 1))
+        legs = [legs_of(people, middle + side * half) + side * walked for side in (-1, 1)]
+
+        ranges = np.full(angles.beams, self.range)
+        cast_moving_beams(beams, world.tree, np.hstack(legs), LEG_RADIUS, ranges)
+        _cast_on_bodies(beams, bodies, half, ranges)
+        timing = {"sensor_pose": sensor, "stamp": stamp, "time_increment": time_increment}
+        return self._report(ranges[order].copy(), angles, random, **timing)
+
+    def _sensor_on(self, robot: Pose) -> Pose:
+        ahead, left, turn = self.mount
+        dx, dy = rotate(ahead, left, math.cos(robot.yaw), math.sin(robot.yaw))
+        return Pose(robot.x + dx, robot.y + dy, robot.yaw + turn)
+
+    def _angles(self, random: np.random.Generator) -> _Angles:
+        beams = self.beams + (int(random.integers(self.beam_jitter + 1)) if self.beam_jitter else 0)
+        span = math.radians(self.field_of_view)
+        return _Angles(-span / 2, span / (beams if self.field_of_view == 360 else beams - 1), beams)
+
+    def _in_range(
+        self, sensor: Pose, people: People, outlines: Outlines
+    ) -> tuple[People, list[Body]]:
+        walkers, bodies = split_bodies(people, outlines)
+        near = abs(walkers.positions - sensor[:2]).max(axis=1) < self.range + 1.0
+        return walkers if near.all() else walkers[near], [
+            body
+            for body in bodies
+            if math.dist(body.pose[:2], sensor[:2]) < self.range + 1.0 + body.outline.reach
+        ]
+
+    def _report(
+        self,
+        ranges: NDArray[np.float64],
+        angles: _Angles,
+        random: np.random.Generator,
+        **timing: Any,
+    ) -> Scan:
+        """True distances as the driver gives them."""
+        silent = ranges >= self.range
+        ranges += random.normal(0.0, self.noise, len(ranges))
+        ranges[ranges < self.range_min] = self._value_of(self.too_close)
+        if self.dropout:
+            silent |= random.random(len(ranges)) < self.dropout
+        values = [self._value_of(spelling) for spelling in self.no_return]
+        ranges[silent] = random.choice(values, silent.sum()) if values[1:] else values[0]
+        for mask in self.masks:
+            ranges[mask.covers(angles.all)] = self._value_of(mask.reads)
+        return Scan(ranges, angles.first, angles.increment, self.range_min, self.range, **timing)
+
+    def _value_of(self, spelling: Spelling) -> float:
+        return {
+            "inf": math.inf,
+            "minus_inf": -math.inf,
+            "nan": math.nan,
+            "zero": 0.0,
+            "under_min": self.range_min / 2,
+            "range_max": self.range,
+            "over_max": self.range + 1.0,
+        }[spelling]
+
+
+def _cast_on_bodies(
+    beams: NDArray[np.float64], bodies: list[Body], half_sweep: float, ranges: NDArray[np.float64]
+) -> None:
+    """`beams` are x, y and direction. The bodies are as they are halfway through the sweep."""
+    if not bodies:
+        return
+    rays = np.column_stack([beams[:, :2], np.cos(beams[:, 2]), np.sin(beams[:, 2])])
+    for (x, y, yaw), velocity, outline in bodies:
+        dx, dy = (half_sweep * velocity).tolist()
+        start, end = Pose(x - dx, y - dy, yaw), Pose(x + dx, y + dy, yaw)
+        cast_on_outline(rays, outline.footprint, start, end, ranges)
+
+
+def legs_of(people: People, time: float) -> NDArray[np.float64]:
+    """(2n, 2): all left legs, then all right ones. Each comes to rest once in a stride."""
+    velocities = np.nan_to_num(people.velocities)
+    courses = np.arctan2(velocities[:, 1], velocities[:, 0])
+    headings = np.where(np.isnan(people.headings), courses, people.headings)
+    swings = np.minimum(np.hypot(*velocities.T) / STRIDE_RATE, MAX_SWING)
+    swings *= np.sin(STRIDE_RATE * time + GOLDEN_ANGLE * people.ids)
+    offsets = np.column_stack(
+        [
+            swings * np.cos(courses) - HALF_STANCE * np.sin(headings),
+            swings * np.sin(courses) + HALF_STANCE * np.cos(headings),
+        ]
+    )
+    return np.concatenate([people.positions + offsets, people.positions - offsets])

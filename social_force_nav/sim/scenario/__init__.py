@@ -1,0 +1,1 @@
+"""Scenario files, and the episodes that are built from them."""
