@@ -21,7 +21,7 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from social_force_nav.ros.launching import end_the_launch, is_on, switch
+from social_force_nav.ros.launching import FINISHES, REQUIRED, RESTARTED, is_on, switch
 from social_force_nav.ros.simulator.rviz_view import for_robots
 
 PACKAGE = "social_force_nav"
@@ -104,20 +104,17 @@ def nodes(context: LaunchContext) -> list[Node]:
     robots = robots_of(given["scenario"], given["map"])
     truth = [(f"{one['prefix']}people", f"{one['prefix']}true_people") for one in robots]
     remappings = truth if from_laser else []
-    started = [
-        node("pedestrian_simulator", simulator, remappings=remappings, on_exit=end_the_launch)
-    ]
+    at_exit = FINISHES if is_on(context, "exit_when_done") else REQUIRED
+    started = [node("pedestrian_simulator", simulator, remappings=remappings, **at_exit)]
     files = [Path(given["params"]).expanduser().resolve(strict=True)] if given["params"] else []
     for robot in robots:
         if from_laser and is_on(context, "leg_tracker"):
             lasers = {"scan_topics": robot["scans"] or ["scan"]}
-            started.append(node("leg_tracker", lasers, under=robot["prefix"]))
+            started.append(node("leg_tracker", lasers, under=robot["prefix"], **RESTARTED))
         if is_on(context, "planner"):
             name = ParameterValue(robot["name"], value_type=str)
             scene = {"scenario": scenario, "scenario_map": map_file, "scenario_robot": name}
-            started.append(
-                node("social_planner", scene, *files, under=robot["prefix"], on_exit=end_the_launch)
-            )
+            started.append(node("social_planner", scene, *files, under=robot["prefix"], **REQUIRED))
     if is_on(context, "rviz"):
         started.append(node("rviz2", package="rviz2", arguments=["-d", view_of(robots)]))
     return started

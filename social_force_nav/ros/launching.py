@@ -21,18 +21,31 @@ def is_on(context: Any, name: str) -> bool:
     return context.launch_configurations[name].lower() == "true"
 
 
-def end_the_launch(event: Any, context: Any) -> Shutdown | None:
-    """The `on_exit` of a node that the others are no use without; its failure is the launch's."""
+def _fail(event: Any, context: Any) -> None:
     if context.is_shutdown:
-        return None
+        return
     if event.returncode > 0:
         raise RuntimeError(f"{event.process_name} failed; its message is above")
-    return Shutdown(reason=f"{event.process_name} has ended")
+    # A node that has wound down on a signal exits with 0.
+    raise RuntimeError(f"{event.process_name} was ended by a signal")
 
 
-def end_if_refused(event: Any, context: Any) -> Shutdown | None:
-    """The same for a node that is respawned, which does not mend its parameters."""
-    return end_the_launch(event, context) if event.returncode == BAD_INPUT else None
+def _fail_if_refused(event: Any, context: Any) -> None:
+    if event.returncode == BAD_INPUT:
+        _fail(event, context)
+
+
+def _finish(event: Any, context: Any) -> Shutdown | None:
+    if event.returncode:
+        _fail(event, context)
+    return None if context.is_shutdown else Shutdown(reason=f"{event.process_name} has ended")
+
+
+# What a node's exit means, as arguments of `Node`.
+REQUIRED: dict[str, Any] = {"on_exit": _fail}
+FINISHES: dict[str, Any] = {"on_exit": _finish}
+# A restart mends no parameters, and the delay lets their refusal end the launch first.
+RESTARTED: dict[str, Any] = {"on_exit": _fail_if_refused, "respawn": True, "respawn_delay": 0.5}
 
 
 def robot_nodes(
@@ -45,7 +58,7 @@ def robot_nodes(
     role = {"hardware": True} | ({"nav2": True} if beside_nav2 else {})
     own_tf = beside_nav2 or is_on(context, "namespaced_tf")
 
-    def node(executable: str, switches: dict[str, bool], on_exit: Any) -> Node:
+    def node(executable: str, switches: dict[str, bool], at_exit: dict[str, Any]) -> Node:
         return Node(
             package=PACKAGE,
             executable=executable,
@@ -53,11 +66,11 @@ def robot_nodes(
             parameters=[*parameters, switches],
             remappings=[("/tf", "tf"), ("/tf_static", "tf_static")] if own_tf else [],
             output="screen",
-            respawn=respawn,
-            on_exit=end_if_refused if respawn else on_exit,
+            **at_exit,
         )
 
-    started = [node("social_planner", clock | role, end_the_launch)]
+    # Unless Nav2 sends its path again, a new planner would have lost the goal without a word.
+    started = [node("social_planner", clock | role, RESTARTED if respawn else REQUIRED)]
     if is_on(context, "leg_tracker"):
-        started.append(node("leg_tracker", clock, None))
+        started.append(node("leg_tracker", clock, RESTARTED))
     return started

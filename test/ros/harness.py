@@ -1,11 +1,15 @@
 """Real processes, and a node that watches them. Waits end on events, so load only slows them."""
 
+import fcntl
 import os
+import re
 import signal
 import subprocess
 import tempfile
+import termios
 import time
 from collections import defaultdict
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -27,21 +31,35 @@ def flagged(flag, words):
 
 
 class Process:
-    def __init__(self, *command):
+    def __init__(self, *command, terminal=None):
+        """Its output goes to the `terminal`, which then controls it, if that is given."""
+
+        def prepare():
+            # A shell's background jobs inherit an ignored Ctrl-C, and `nohup`'s an ignored SIGHUP.
+            for number in (signal.SIGINT, signal.SIGHUP):
+                signal.signal(number, signal.SIG_DFL)
+            if terminal:
+                fcntl.ioctl(terminal, termios.TIOCSCTTY)
+
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             command,
-            stdout=self._log,
+            stdout=terminal or self._log,
             stderr=subprocess.STDOUT,
             start_new_session=True,
-            # A shell's background jobs inherit an ignored Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=prepare,
         )
+        self.pid = self._process.pid
         self.poll, self.send_signal = self._process.poll, self._process.send_signal
 
     @property
     def output(self):
         return Path(self._log.name).read_text()
+
+    def launched(self, executable):
+        """The id of the latest process that this launch has started for it."""
+        pattern = rf"{executable}-\d+\]: process started with pid \[(\d+)"
+        return int(re.findall(pattern, self.output)[-1])
 
     def wait(self):
         return self._process.wait(2 * PATIENCE)
@@ -50,11 +68,15 @@ class Process:
         return self
 
     def __exit__(self, *_):
-        if self.poll() is None:
-            os.killpg(self._process.pid, signal.SIGKILL)
-            self.wait()
+        with suppress(ProcessLookupError):
+            os.killpg(self.pid, signal.SIGKILL)
+        self.wait()
         print(self.output)
         self._log.close()
+
+
+def launch(*words, terminal=None):
+    return Process("ros2", "launch", "social_force_nav", *words, terminal=terminal)
 
 
 class ActionGoal:
@@ -88,11 +110,11 @@ class Probe:
         self._executor.add_node(self.node)
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._hear_reports, 50)
 
-    def start(self, executable, parameters=None, *, command=None, remaps=()):
+    def start(self, executable, parameters=None, *, command=None, remaps=(), terminal=None):
         folder = Path(get_package_prefix("social_force_nav"), "lib", "social_force_nav")
         values = [f"{name}:={value}" for name, value in (parameters or {}).items()]
         words = [*self._arguments, *flagged("-p", values), *flagged("-r", remaps)]
-        process = Process(*(command or [folder / executable]), *words)
+        process = Process(*(command or [folder / executable]), *words, terminal=terminal)
         self._processes.append(process)
         return process
 
@@ -133,7 +155,8 @@ class Probe:
         return self
 
     def __exit__(self, *_):
-        for process in self._processes:
-            process.__exit__()
+        # First, since a publisher waits a second for a killed subscriber's acknowledgement.
         self._executor.shutdown()
         self.node.destroy_node()
+        for process in self._processes:
+            process.__exit__()

@@ -4,7 +4,7 @@ import math
 import time
 
 import numpy as np
-from harness import PATIENCE, Probe
+from harness import PATIENCE, Probe, launch
 
 # isort: split
 from geometry_msgs.msg import PoseStamped, Quaternion, Twist
@@ -24,6 +24,11 @@ PARAMETERS = {"use_sim_time": True, "scan_topics": "[front, rear]"}
 ANGLES = np.radians(np.arange(-120, 121))
 # The rear laser is turned and upside down, and the front one sweeps clockwise.
 MOUNTS = {"front": (0.2, 0.0, 0.0), "rear": (-0.2, 0.1, 2.6)}
+
+
+def assert_smooth(commands):
+    speeds = [command.linear.x for command in commands]
+    assert min(np.diff(speeds)) >= -DECELERATION * PERIOD - 1e-6
 
 
 class ScriptedRobot(Probe):
@@ -66,6 +71,11 @@ class ScriptedRobot(Probe):
     def start_planner(self, parameters=None, **more):
         self.planner = self.start("social_planner", PARAMETERS | (parameters or {}), **more)
         return self
+
+    def launch(self, params, *words, **more):
+        """robot.launch.py; the robot has to share /clock and /diagnostics."""
+        place = [f"namespace:={self.namespace}", "namespaced_tf:=true", "use_sim_time:=true"]
+        return launch("robot.launch.py", f"params:={params}", *place, *words, **more)
 
     def goal(self, x, y, yaw=0.0):
         """A place in the odometry frame, as a message in the map's."""

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import GLOBAL_TOPICS, Probe, Process
+from harness import GLOBAL_TOPICS, Probe, Process, launch
 from scripted_robot import ScriptedRobot
 
 # isort: split
@@ -42,10 +42,6 @@ robots:
 def launch_test(keep, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", f"{HERE}{os.pathsep}{HERE / 'launch_tests'}", os.pathsep)
     return lambda *words: keep(Process(sys.executable, "-m", "launch_testing.launch_test", *words))
-
-
-def launch(*words):
-    return Process("ros2", "launch", "social_force_nav", *words)
 
 
 @pytest.mark.parametrize("name", ["warehouse", "laser"])
@@ -84,7 +80,7 @@ def test_a_fleet_has_one_clock_and_a_planner_for_each_robot(keep, tmp_path):
     probe = keep(Probe("/", shares=GLOBAL_TOPICS))
     verdicts = probe.listen(String, "pedestrian_simulator/metrics")
     rear_scans = probe.listen(LaserScan, "tug/scan_2")
-    keep(launch("sim.launch.py", f"scenario:={scenario}", "lockstep:=true", "rviz:=false"))
+    fleet = keep(launch("sim.launch.py", f"scenario:={scenario}", "lockstep:=true", "rviz:=false"))
     probe.wait_until(lambda: verdicts and json.loads(verdicts[-1].data)["arrived"])
     verdict = json.loads(verdicts[-1].data)
     assert verdict["success"]
@@ -92,6 +88,9 @@ def test_a_fleet_has_one_clock_and_a_planner_for_each_robot(keep, tmp_path):
     assert verdict["robots"][0]["path_length"] > 10.5  # round the keep-out zone
     assert rear_scans[-1].header.frame_id == "tug/laser_2"
     probe.wait_until(lambda: probe.node.count_publishers("/clock") == 1)
+    os.kill(fleet.launched("social_planner"), signal.SIGTERM)
+    assert fleet.wait() == 1
+    assert "was ended by a signal" in fleet.output
 
 
 def test_a_turtlebot_can_be_rehearsed_as_the_manual_says(keep):
@@ -136,11 +135,32 @@ def test_a_robot_drives_from_its_lasers_alone_at_half_a_metre_a_second(keep, tmp
     file.write_text(ROBOT + SIZE + BRAKING, "utf-8-sig", newline="\r\n")
     robot = keep(ScriptedRobot(shares=("/clock", "/diagnostics")))
     robot.spoil["people"] = None
-    arguments = [f"params:={file}", f"namespace:={robot.namespace}", "namespaced_tf:=true"]
-    process = keep(launch("robot.launch.py", *arguments, "use_sim_time:=true"))
+    process = keep(robot.launch(file))
     robot.cruise()
     robot.run(3.0)
     assert max(command.linear.x for command in robot.commands) == pytest.approx(0.5)
     process.send_signal(signal.SIGINT)
     assert process.wait() == 0
     assert process.output.count("finished cleanly") == 2
+
+
+def test_a_robots_leg_tracker_is_restarted_and_its_planner_is_not(keep, tmp_path):
+    (file := tmp_path / "robot.yaml").write_text(ROBOT + SIZE + BRAKING)
+    robot = keep(ScriptedRobot(shares=("/clock", "/diagnostics")))
+    robot.spoil["people"] = None
+    process = keep(robot.launch(file))
+    robot.cruise()
+    os.kill(process.launched("leg_tracker"), signal.SIGKILL)
+    robot.run_until(lambda: robot.twist == (0, 0) and robot.says("nothing from people"), 2.0)
+    robot.wait_for(lambda: robot.speed > 0.4)
+    os.kill(process.launched("social_planner"), signal.SIGKILL)
+    assert process.wait() == 1
+    assert "was ended by a signal" in process.output
+
+
+def test_a_leg_tracker_that_refuses_its_parameters_fails_the_launch(keep, tmp_path):
+    refused = "leg_tracker:\n  ros__parameters:\n    odom_fram: odom\n"
+    (file := tmp_path / "robot.yaml").write_text(ROBOT + SIZE + BRAKING + refused)
+    process = keep(launch("robot.launch.py", f"params:={file}"))
+    assert process.wait() == 1
+    assert process.output.count("odom_fram is not a parameter") == 1

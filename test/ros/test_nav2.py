@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import signal
 
 import numpy as np
@@ -45,12 +44,6 @@ world: {{map: {map}}}
 people: [{{count: 30, wander: anywhere, wait: [0, 6]}}]
 robot: {{}}
 """
-
-
-def latest_planner(launch):
-    return int(
-        re.findall(r"social_planner-\d+\]: process started with pid \[(\d+)", launch.output)[-1]
-    )
 
 
 def far_end(site):
@@ -96,12 +89,12 @@ class TestStartedTogether:
     @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
     def test_a_goal_survives_a_restart_of_the_planner(self, site, number):
         goal = cruise(site)
-        os.kill(latest_planner(site.nav2), number)
+        os.kill(site.nav2.launched("social_planner"), number)
         site.wait_until(lambda: site.speed == 0)
         assert goal.outcome() == SUCCEEDED
 
     def test_a_planner_that_stalls_until_the_goal_fails_does_not_drive_on(self, site):
-        goal, planner = cruise(site), latest_planner(site.nav2)
+        goal, planner = cruise(site), site.nav2.launched("social_planner")
         os.kill(planner, signal.SIGSTOP)
         outcome, place = goal.outcome(), site.place
         os.kill(planner, signal.SIGCONT)
@@ -114,7 +107,7 @@ class TestStartedTogether:
         goal = cruise(site)
         limits.publish(SpeedLimit(speed_limit=0.3))
         site.wait_until(lambda: site.speed <= 0.3)
-        os.kill(latest_planner(site.nav2), signal.SIGTERM)
+        os.kill(site.nav2.launched("social_planner"), signal.SIGTERM)
         site.wait_until(lambda: site.speed == 0)
         site.wait_until(lambda: site.speed > 0.2)
         assert not site.spin(2.0, until=lambda: site.speed > 0.31)
@@ -189,6 +182,6 @@ def test_it_crosses_a_hospital_among_people_and_survives_a_restart(keep, tmp_pat
     site.wait_for_nav2()
     goal = site.navigate(*build_episode(load_scenario(site.scenario)).robots[0].goal)
     site.wait_until(lambda: site.speed > 0.8)
-    os.kill(latest_planner(nav2), signal.SIGTERM)
+    os.kill(nav2.launched("social_planner"), signal.SIGTERM)
     assert goal.outcome() == SUCCEEDED
     assert site.verdict["contacts_by_robot"] == site.verdict["wall_contacts"] == 0
