@@ -25,6 +25,9 @@ class Inbox(Generic[Value]):
     def put(self, message: Any) -> None:
         self._waiting.append(message)
 
+    def clear(self) -> None:
+        self._waiting.clear()
+
     def take(self, now: float) -> Value | None:
         """The newest message that can be placed. Older ones are forgotten, and newer ones wait."""
         unplaced: list[Any] = []

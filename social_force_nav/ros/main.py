@@ -1,4 +1,4 @@
-"""Start a node, and end it in good order on Ctrl-C or SIGTERM."""
+"""Start a node, and end it in good order on a signal, or when its parent has gone."""
 
 import gc
 import os
@@ -6,8 +6,8 @@ import signal
 from importlib import import_module
 
 from social_force_nav.config.installation import LIBRARY_ERRORS, lack_of_libraries
+from social_force_nav.ros.signals import Signals, on_ending
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
 BAD_INPUT = 2
 WAKE_PERIOD = 0.1  # s; Python sees a signal only once the executor's wait returns
 HOW_TO_LOG = "Set ROS_LOG_DIR to a folder that can be written."
@@ -36,9 +36,9 @@ def fleet_layout() -> int | str:
 
 
 def _run(module: str, class_name: str) -> int:
+    parent = os.getppid()
     # Importing and compiling cannot be interrupted cleanly, and nothing moves yet.
-    for number in SIGNALS:
-        signal.signal(number, lambda *_: os._exit(0))
+    on_ending(lambda *_: os._exit(0))
     # Spinning BLAS workers would starve the other nodes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -67,18 +67,17 @@ def _run(module: str, class_name: str) -> int:
         return BAD_INPUT
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    for number in SIGNALS:
-        signal.signal(number, lambda received, _: node.end(signal.Signals(received).name))
+    signals = Signals(node, parent)
     # A full collection over numba's objects would take longer than a control cycle.
     gc.freeze()
     try:
         while node.cause_of_end is None:
             executor.spin_once(WAKE_PERIOD)
+            signals.attend()
     finally:
         node.wind_down(executor)
     # A terminal and launch each send a Ctrl-C, and Python's exit restores the fatal default.
-    for number in SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
+    on_ending(signal.SIG_IGN)
     node.destroy_node()
     rclpy.shutdown()
     return 0

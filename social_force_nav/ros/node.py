@@ -87,7 +87,13 @@ class BaseNode(Node):
         return future
 
     def end(self, cause: str) -> None:
-        self.cause_of_end = cause
+        self.cause_of_end = self.cause_of_end or cause
+
+    def come_to_rest(self, reason: str) -> None:
+        """Stop whatever it drives, without the executor, which is about to stand still."""
+
+    def thaw(self) -> None:
+        """The process may have been frozen until now. This is called from a signal's handler."""
 
     def wind_down(self, executor: Executor) -> None:
         """The last chance to publish."""

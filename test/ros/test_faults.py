@@ -1,14 +1,13 @@
 """Each fault ends in a controlled stop or a dropped message, is named, and is got over."""
 
 import math
-import signal
 import sys
 from array import array
 from functools import reduce
 
 import numpy as np
 import pytest
-from scripted_robot import DECELERATION, PERIOD, ScriptedRobot
+from scripted_robot import DECELERATION, ScriptedRobot, assert_smooth
 
 # isort: split
 from geometry_msgs.msg import Quaternion
@@ -109,11 +108,6 @@ def robot(started):
     return started
 
 
-def assert_smooth(commands):
-    speeds = [command.linear.x for command in commands]
-    assert min(np.diff(speeds)) >= -DECELERATION * PERIOD - 1e-6
-
-
 def assert_stops_and_says(robot, cause, start_fault):
     logged, first = len(robot.planner.output), len(robot.commands) - 1
     start_fault()
@@ -199,29 +193,6 @@ def test_a_bad_goal_is_dropped_and_the_last_one_kept(robot, change, cause):
     robot.run_until(lambda: robot.says("the goal: dropped") and robot.says(cause), 3.0)
     assert robot.speed > 0.4
     assert abs(robot.pose.yaw) < 0.3
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_in_a_controlled_stop(keep, number):
-    robot = keep(ScriptedRobot()).start_planner()
-    robot.cruise()
-    first = len(robot.commands) - 1
-    robot.planner.send_signal(number)
-    assert robot.planner.wait() == 0
-    robot.wait_until(lambda: robot.commands[-1] == outgoing.twist(0, 0))
-    assert_smooth(robot.commands[first:])
-    assert robot.says(number.name)
-    assert "Traceback" not in robot.planner.output
-
-
-def test_ctrl_c_while_it_compiles_ends_it_at_once(keep, monkeypatch, tmp_path):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    robot = keep(ScriptedRobot()).start_planner()
-    robot.wait_until(lambda: any(tmp_path.rglob("*.nbi")) and robot.says("starting"))
-    robot.planner.send_signal(signal.SIGINT)
-    assert robot.planner.wait() == 0
-    assert "Compiling" in robot.planner.output
-    assert "Traceback" not in robot.planner.output
 
 
 def test_a_fault_is_named_before_there_is_a_goal(keep):

@@ -21,7 +21,8 @@ from social_force_nav.ros.node import ERROR, OK, WARN, BaseNode
 from social_force_nav.ros.node_settings import LIVE, PlannerNodeSettings, meant_for
 from social_force_nav.ros.parameters import Parameters, given_to
 from social_force_nav.ros.planner.drive import Drive
-from social_force_nav.ros.planner.goal_manager import GoalManager
+from social_force_nav.ros.planner.freeze_watch import FREEZE, FreezeWatch
+from social_force_nav.ros.planner.goal_manager import STOPS, GoalManager
 from social_force_nav.ros.planner.goal_servers import GoalServers
 from social_force_nav.ros.planner.input_faults import InputFaults
 from social_force_nav.ros.planner.presets import check_hardware, planner_values
@@ -29,6 +30,7 @@ from social_force_nav.ros.planner.subscriptions import Subscriptions
 
 RESULT_TIME = 1.0  # s that clients get to fetch their results, before the node exits
 LEVELS = {Status.UNREACHABLE: WARN, Status.STALE_INPUT: ERROR, Status.BAD_INPUT: ERROR}
+FROZEN = Command(0.0, 0.0, Status.STALE_INPUT, "the planner was frozen, and its inputs are old")
 
 
 class SocialPlanner(BaseNode):
@@ -47,6 +49,7 @@ class SocialPlanner(BaseNode):
         self._goal_manager = GoalManager(settings)
         self._goals = GoalServers(self, self._goal_manager, settings.nav2)
         self._drive = Drive(self, settings.cmd_vel_topic, settings.cmd_vel_type)
+        self._freeze = FreezeWatch()
         self._display = PlanDisplay(self)
         self._speed_limit: Any = None
         if find_spec("nav2_msgs"):
@@ -67,17 +70,26 @@ class SocialPlanner(BaseNode):
         odom = self._inputs.odom_frame
         return self._maps.frame or self._frames.parents.get(odom, odom)
 
+    def thaw(self) -> None:
+        self._freeze.note_continuation()
+
+    def come_to_rest(self, reason: str) -> None:
+        self.report("status", WARN, reason)
+        stops = 0
+        while self._planner is not None and stops < STOPS:
+            self._freeze.note_cycle()
+            command = self._planner.brake(self.now(), Status.IDLE, reason)
+            command = FROZEN if self._freeze.is_thawing else command
+            if not self._send(command):
+                break
+            stops += command.linear == command.angular == 0
+            time.sleep(self._settings.period)
+
     def wind_down(self, executor: Executor) -> None:
         self._timer.cancel()
         reason = f"stopping on {self.cause_of_end or 'an error'}"
-        self.report("status", WARN, reason)
+        self.come_to_rest(reason)
         self._goals.close(reason)
-        now = self.now()
-        while self._planner is not None:
-            now += self._settings.period
-            if not self._send(self._planner.brake(now, Status.IDLE, reason)):
-                break
-            time.sleep(self._settings.period)
         # A client that sees its goal aborted, but never gets the result, waits for ever.
         deadline = time.monotonic() + RESULT_TIME * self._goals.has_had_clients
         while (left := deadline - time.monotonic()) > 0:
@@ -96,6 +108,7 @@ class SocialPlanner(BaseNode):
         )
 
     def _cycle(self) -> None:
+        self._freeze.note_cycle()
         self._goals.notice_cancellations()
         if self._planner is None:
             if not self._starting.done():
@@ -110,6 +123,8 @@ class SocialPlanner(BaseNode):
             place = traceback.extract_tb(error.__traceback__)[-1]
             reason = f"the planner failed with {error!r} at {place.filename}:{place.lineno}"
             command = self._planner.brake(now, Status.BAD_INPUT, reason)
+        if self._freeze.is_thawing or self.now() - now > FREEZE:  # within this very cycle
+            command = FROZEN
         self._send(command)
         if (motion := self._inputs.motion) is not None:
             self._goal_manager.review(now, command)
@@ -119,6 +134,9 @@ class SocialPlanner(BaseNode):
         self._report(now, command)
 
     def _plan(self, planner: Planner, now: float) -> Command:
+        if self._freeze.is_thawing:
+            self._inputs.drop_waiting()
+            return FROZEN
         request = self._goal_manager.active
         if request is not None and request.is_path and "scan" in self._settings.wait_for:
             self._maps.explore_along(request.points[:, :2])

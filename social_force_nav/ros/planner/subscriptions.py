@@ -97,6 +97,10 @@ class Subscriptions:
             "scans": {self._names[topic]: inbox.take(now) for topic, inbox in self._scans.items()},
         }
 
+    def drop_waiting(self) -> None:
+        for inbox in self._inboxes.values():
+            inbox.clear()
+
     def unpublished(self) -> list[str]:
         """The topics that nobody publishes."""
         return [name for t, name in self._names.items() if not published_types(self._node, t)]
