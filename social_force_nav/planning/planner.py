@@ -115,6 +115,7 @@ class Planner:
         self._safety = SafetyCheck(body, self._period, self._latency)
         self._stall_watch = StallWatch(self._latency)
         self._time, self._objection = -math.inf, ""
+        self._pause: str | None = None  # its reason
 
     @property
     def robot(self) -> Robot:
@@ -177,6 +178,13 @@ class Planner:
         self._stall_watch.reset()
         self._navigator.set_goal(None, None)
 
+    def pause(self, reason: str = "paused") -> None:
+        """Brake, keep the goal and stop every timer, until `resume`."""
+        self._pause = reason
+
+    def resume(self) -> None:
+        self._pause = None
+
     def step(
         self,
         time: float,
@@ -219,6 +227,7 @@ class Planner:
                 time, Status.BAD_INPUT, f"the clock jumped back by {jumped_back:.2f} s"
             )
 
+        self._log.expire(time)
         inputs.take_odometry(time, odometry)
         inputs.take_people(time, people)
         inputs.take_points(time, obstacle_points)
@@ -234,6 +243,8 @@ class Planner:
             stall = self._stall_watch.judge(time, inputs.odometry, self._log.last, reading)
         if navigator.goal is None:
             return self.brake(time, Status.IDLE, "no goal")
+        if self._pause is not None:
+            return self.brake(time, Status.WAITING, self._pause)
         if fault is not None:
             return self.brake(time, *fault)
         if stall == Stall.FROZEN and self._stall_watch.probe(time) == AT_REST:
@@ -245,6 +256,7 @@ class Planner:
     def brake(self, time: float, status: Status, reason: str) -> Command:
         """Slow from the last command as fast as the base can; it needs no input."""
         self._navigator.states.pause()
+        self._log.expire(time)
         return self._halt(time, Report(status, reason))
 
     def _halt(self, time: float, report: Report) -> Command:

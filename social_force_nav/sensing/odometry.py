@@ -9,6 +9,7 @@ from social_force_nav.core.unicycle import AT_REST, Limits, Twist, gradually, re
 
 INSTANT = 1e-6  # s
 HISTORY = 2.0  # s
+COMMAND_LIFE = 0.5  # s; bases stop by themselves once a command is this old
 
 
 class Odometry(NamedTuple):
@@ -66,6 +67,13 @@ class CommandLog:
     @property
     def has_commands(self) -> bool:
         return bool(self._sent)
+
+    def expire(self, time: float) -> None:
+        """After a long gap the base has stopped, or others have driven it, so nothing goes on."""
+        life = max(COMMAND_LIFE, 3 * self._period)
+        if self._sent and time > (end := self._sent[-1][0] + life):
+            self.add(end, AT_REST)
+            self.acceleration = 0.0
 
     def add(self, time: float, command: Twist) -> None:
         self.acceleration = (command.linear - self.last.linear) / self._period
