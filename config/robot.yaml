@@ -11,3 +11,4 @@
       max_turn_acceleration: 2.0
     scan_topics: [scan]
     odom_topic: odom
+    # base_stop_topic: protective_stop    # a std_msgs/Bool, true while the base is held

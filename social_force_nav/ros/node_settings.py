@@ -19,6 +19,7 @@ def _valid_topic(name: str) -> str:
 
 
 Topic = Annotated[str, AfterValidator(_valid_topic)]
+OptionalTopic = Annotated[str, AfterValidator(lambda name: name and _valid_topic(name))]
 
 
 class SharedSettings(Settings):
@@ -56,6 +57,10 @@ class PlannerNodeSettings(SharedSettings):
     keepout_topic: Topic = Field(
         default="keepout_filter_mask",
         description="A latched mask whose cells of 50 or more are never entered",
+    )
+    base_stop_topic: OptionalTopic = Field(
+        default="",
+        description="A Bool that is true while the base's protective stop or bumper holds it",
     )
     cmd_vel_topic: Topic = Field(
         default="cmd_vel", description="Where commands go; `cmd_vel_nav` beside Nav2"

@@ -1,6 +1,7 @@
 """A robot whose every message a test can spoil. It owns the clock, and waits for each command."""
 
 import math
+import signal
 import time
 
 import numpy as np
@@ -118,6 +119,14 @@ class ScriptedRobot(Probe):
     def rewind(self, seconds):
         """A timer misses the step in which its clock jumps."""
         self.time, self._answered = self.time - seconds, False
+
+    def freeze_planner(self):
+        """For long enough that the base stops by itself. Its messages queue up meanwhile."""
+        self.planner.send_signal(signal.SIGSTOP)
+        self._answered = False
+        self.run(0.5)
+        self.commands[:] = [Twist()]
+        self.run(0.5)
 
     def step(self):
         self.time = round(self.time + PERIOD, 6)

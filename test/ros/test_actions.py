@@ -84,6 +84,18 @@ def test_a_new_goal_preempts_without_a_stop_and_a_cancel_stops(alone):
     alone.run_until(lambda: alone.twist == (0, 0), 1.0)
 
 
+def test_a_goal_that_is_cancelled_during_a_freeze_gets_only_zeros(alone):
+    errand = navigate(alone, 20)
+    alone.run_until(lambda: alone.speed > 0.6)
+    alone.freeze_planner()
+    errand.handle.cancel_goal_async()
+    alone.planner.send_signal(signal.SIGCONT)
+    assert errand.outcome() == GoalStatus.STATUS_CANCELED
+    alone.wait_for(lambda: alone.says("idle: the goal was cancelled"))
+    assert len(alone.commands) > 1
+    assert all(command == Twist() for command in alone.commands)
+
+
 def test_a_bad_goal_is_aborted(alone):
     assert navigate(alone, math.nan).outcome() == GoalStatus.STATUS_ABORTED
 

@@ -47,16 +47,6 @@ def assert_leaves(robot):
     assert robot.spin(5.0, until=lambda: not robot.goals.get_subscription_count())
 
 
-def freeze(robot):
-    """For long enough that a base with a time-out has stopped. Its messages queue up meanwhile."""
-    robot.cruise()
-    robot.planner.send_signal(signal.SIGSTOP)
-    robot.rewind(0)
-    robot.run(0.5)
-    robot.commands[:] = [Twist()]
-    robot.run(0.5)
-
-
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT])
 def test_a_signal_ends_in_a_controlled_stop(robot, number):
     planner = robot.start_planner().planner
@@ -105,8 +95,19 @@ def test_ctrl_z_brakes_first_and_keeps_the_goal(robot):
     robot.wait_for(lambda: robot.speed > 0.4)
 
 
+def test_after_a_freeze_it_starts_from_rest(robot):
+    robot.start_planner().cruise()
+    robot.freeze_planner()
+    robot.planner.send_signal(signal.SIGCONT)
+    robot.wait_for(lambda: robot.speed > 0.4)
+    assert robot.commands[1] == Twist()
+    assert next(command.linear.x for command in robot.commands if command.linear.x) < 0.1
+    assert "the planner was frozen" in robot.planner.output
+
+
 def test_a_planner_that_is_ended_while_frozen_sends_only_zeros(robot):
-    freeze(robot.start_planner())
+    robot.start_planner().cruise()
+    robot.freeze_planner()
     robot.planner.send_signal(signal.SIGTERM)
     robot.planner.send_signal(signal.SIGCONT)
     assert robot.planner.wait() == 0

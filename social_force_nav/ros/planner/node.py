@@ -24,6 +24,7 @@ from social_force_nav.ros.planner.drive import Drive
 from social_force_nav.ros.planner.freeze_watch import FREEZE, FreezeWatch
 from social_force_nav.ros.planner.goal_manager import STOPS, GoalManager
 from social_force_nav.ros.planner.goal_servers import GoalServers
+from social_force_nav.ros.planner.holds import Holds
 from social_force_nav.ros.planner.input_faults import InputFaults
 from social_force_nav.ros.planner.presets import check_hardware, planner_values
 from social_force_nav.ros.planner.subscriptions import Subscriptions
@@ -49,6 +50,7 @@ class SocialPlanner(BaseNode):
         self._goal_manager = GoalManager(settings)
         self._goals = GoalServers(self, self._goal_manager, settings.nav2)
         self._drive = Drive(self, settings.cmd_vel_topic, settings.cmd_vel_type)
+        self._holds = Holds(self, settings.base_stop_topic)
         self._freeze = FreezeWatch()
         self._display = PlanDisplay(self)
         self._speed_limit: Any = None
@@ -110,14 +112,16 @@ class SocialPlanner(BaseNode):
     def _cycle(self) -> None:
         self._freeze.note_cycle()
         self._goals.notice_cancellations()
+        self.report_fault("hold", self._holds.reason)
         if self._planner is None:
             if not self._starting.done():
                 return
             self._planner = self._starting.result()
             self._configure(self._settings)
         now = self.now()
+        running_time = self._holds.running_time(now)
         try:
-            command = self._plan(self._planner, now)
+            command = self._plan(self._planner, now, running_time)
         except Exception as error:
             self.get_logger().debug(traceback.format_exc())
             place = traceback.extract_tb(error.__traceback__)[-1]
@@ -127,16 +131,20 @@ class SocialPlanner(BaseNode):
             command = FROZEN
         self._send(command)
         if (motion := self._inputs.motion) is not None:
-            self._goal_manager.review(now, command)
+            self._goal_manager.review(running_time, command)
             self._display.show(now, self._world_frame, command.plan, motion.pose)
             top_speed = self._planner.robot.max_speed
             self._goals.give_feedback(motion, self._planner.remaining, top_speed)
         self._report(now, command)
 
-    def _plan(self, planner: Planner, now: float) -> Command:
+    def _plan(self, planner: Planner, now: float, running_time: float) -> Command:
         if self._freeze.is_thawing:
             self._inputs.drop_waiting()
             return FROZEN
+        if hold := self._holds.reason:
+            planner.pause(hold)
+        else:
+            planner.resume()
         request = self._goal_manager.active
         if request is not None and request.is_path and "scan" in self._settings.wait_for:
             self._maps.explore_along(request.points[:, :2])
@@ -150,7 +158,7 @@ class SocialPlanner(BaseNode):
         try:
             readings = self._inputs.read(now, frame)
             self._goal_manager.dispatch(
-                now, planner, frame, partial(self._frames.latest, parent=frame)
+                running_time, planner, frame, partial(self._frames.latest, parent=frame)
             )
         except LookupError as error:
             return planner.brake(now, Status.STALE_INPUT, str(error))
