@@ -16,7 +16,7 @@ from social_force_nav.datatypes.people import move_people
 from social_force_nav.evaluation.tracking_scores import LabelledScan
 from social_force_nav.perception.legs.scan_matching import ScanMatcher
 from social_force_nav.perception.legs.segmented_scan import SegmentedScan
-from social_force_nav.sim.hardware.laser import legs_of
+from social_force_nav.sim.hardware.legs import legs_of
 
 Floats = NDArray[np.float64]
 ACROSS = np.linspace(-0.5, 0.5, 13)  # widths of a leg; a profile has its depth at each, in widths

@@ -11,8 +11,9 @@ from social_force_nav.learning.policy import twist_of
 from social_force_nav.learning.reward import Transition
 from social_force_nav.planning.planner import Planner
 from social_force_nav.sim.episode import Waypoint
-from social_force_nav.sim.loop import Driver, Sensors, record_frame
+from social_force_nav.sim.loop import Driver, record_frame
 from social_force_nav.sim.recording import Recording
+from social_force_nav.sim.sensors import Sensors
 from social_force_nav.sim.simulation import Simulation
 
 
@@ -65,4 +66,5 @@ class AgentRun:
         if self._recording is not None:
             record_frame(self._recording, self.simulation)
         people, scans = self._sensors.read(time)
-        return self._builder.observe(time, robot.pose, robot.odometer.twist, people, scans)
+        pose, twist = robot.localiser.pose, robot.odometer.twist
+        return self._builder.observe(time, pose, twist, people, scans)

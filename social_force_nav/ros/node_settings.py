@@ -130,7 +130,7 @@ class SimulatorSettings(Settings):
         default=True, description="Simulate the base, or else follow another robot's `odom`"
     )
     localise: bool = Field(
-        default=True, description="Publish the identity as the transform from `map` to `odom`"
+        default=True, description="Publish `map` to `odom`, with the scenario's localisation errors"
     )
     frame_prefix: str = Field(default="", description="Put before `odom`, `base_link` and `laser`")
     publish_clock: bool = Field(

@@ -6,14 +6,15 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from social_force_nav.datatypes.outline import Outlines
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
-from social_force_nav.sim.hardware.base import NO_ERRORS, BaseErrors
+from social_force_nav.sim.hardware.base import NO_ERRORS, BaseErrors, ProtectiveStop
 from social_force_nav.sim.hardware.detector import Detector
 from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.localiser import Localisation
 from social_force_nav.world.world import World
 
 
@@ -63,6 +64,15 @@ class Assignment:
     detector: Detector = field(default_factory=Detector)
     planner_options: Mapping[str, Any] = field(default_factory=dict)  # such as mode and settings
     base_errors: BaseErrors = NO_ERRORS
+    localisation: Localisation | None = None  # exact, if None
+    protective_stops: Sequence[ProtectiveStop] = ()
+    control_period: float | None = None  # of its planner, if that is several of the episode's
+
+    @property
+    def knows_its_pose(self) -> bool:
+        """Whether its odometry and its localisation are both always right."""
+        errors = self.base_errors
+        return self.localisation is None and not (errors.odometry_noise or errors.slips)
 
     @property
     def goal(self) -> tuple[float, float] | None:
@@ -86,6 +96,12 @@ class Episode:
     until: Callable[[], bool] | None = None  # ends the run early, as when a room has emptied
     seed: int = 0
     outlines: Outlines = field(default_factory=dict)  # of the vehicles among the pedestrians
+    hidden: Sequence[ArrayLike] = ()  # polygons that stop robots, but are above or below lasers
+
+    @cached_property
+    def solid(self) -> World:
+        """All that a robot can run into."""
+        return self.world.furnished(self.hidden) if len(self.hidden) else self.world
 
     @cached_property
     def drivable(self) -> World:

@@ -6,13 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import ORIGIN, compose
 from social_force_nav.core.unicycle import Twist
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.outline import Outlines, as_discs
 from social_force_nav.datatypes.people import People, joined
 from social_force_nav.datatypes.scan import Scan
 from social_force_nav.sim.episode import Episode
-from social_force_nav.sim.hardware.base import Base, Odometer
+from social_force_nav.sim.hardware.base import Base, Obstruction
+from social_force_nav.sim.hardware.localiser import Localiser
+from social_force_nav.sim.hardware.odometer import Odometer
 from social_force_nav.sim.hardware.scanner import Scanner
 from social_force_nav.sim.metrics.robot_metrics import Metrics
 from social_force_nav.sim.metrics.scorer import Scorer
@@ -42,21 +45,29 @@ class SimulatedRobot:
             return np.random.default_rng([episode.seed, purpose, index, number])
 
         start = Pose(*checks.finite("start", task.start, (3,)).tolist())
-        limits, errors = task.robot.limits, task.base_errors
-        self._base = Base(start, limits, task.latency, task.command_timeout, errors)
+        self.base = Base(
+            start,
+            task.robot.limits,
+            task.latency,
+            task.command_timeout,
+            task.base_errors,
+            task.protective_stops,
+            Obstruction(task.robot.body, episode.solid),
+        )
         self._scanners = [Scanner(laser, stream(1, n)) for n, laser in enumerate(task.lasers)]
         self._detector_noise = stream(2)
-        self.odometer = Odometer(start, errors.odometry_noise, stream(7))
+        self.odometer = Odometer(start, task.base_errors.odometry_noise, stream(7))
+        self.localiser = Localiser(start, task.localisation, stream(9))
         self.progress = RouteProgress(task, stream(8), taken)
         self.scorer = Scorer(episode, task, self.progress, start, people, outlines)
 
     @property
     def pose(self) -> Pose:
-        return self._base.pose
+        return self.base.pose
 
     @property
     def twist(self) -> Twist:
-        return self._base.twist
+        return self.base.twist
 
     @property
     def gap(self) -> float:
@@ -64,18 +75,34 @@ class SimulatedRobot:
         return self.scorer.gap
 
     @property
+    def reports_stop(self) -> bool:
+        """Whether its base says that a protective stop holds it."""
+        return any(
+            one.reported and one.is_on(self._time) for one in self.assignment.protective_stops
+        )
+
+    @property
     def metrics(self) -> Metrics:
         return self.scorer.metrics(self._time, self.reason)
 
     def command(self, linear: float, angular: float) -> None:
-        self._base.command(self._time, Twist(float(linear), float(angular)))
+        self.base.command(self._time, Twist(float(linear), float(angular)))
 
     def follow(self, pose: Sequence[float], twist: Sequence[float]) -> None:
         """Put the robot where another base has it. From now on, commands do not move it."""
-        self._base.pose = Pose(*checks.finite("pose", pose, (3,)).tolist())
-        self._base.twist = Twist(*checks.finite("twist", twist, (2,)).tolist())
+        self.base.pose = Pose(*checks.finite("pose", pose, (3,)).tolist())
+        self.base.twist = Twist(*checks.finite("twist", twist, (2,)).tolist())
         self._followed = True
-        self.odometer.update(self.pose, self.twist)
+        self._reckon()
+
+    def error_at(self, stamp: float) -> Pose:
+        """The frame that takes what it measured then from the true world onto its map.
+
+        As on a real robot, that is by the odometry at the stamp and by the latest localisation.
+        """
+        if self.assignment.knows_its_pose:
+            return ORIGIN
+        return compose(self.localiser.frame, self.odometer.drift_at(stamp))
 
     def scans(self, clock: float | None = None) -> list[Scan | None]:
         """What each laser delivers now, if anything. Call it in every step.
@@ -88,16 +115,21 @@ class SimulatedRobot:
         bodies = self._bodies()
         return [one.read(self.pose, world, bodies, now, self._outlines) for one in self._scanners]
 
+    def skip_scans(self) -> None:
+        """In place of `scans`, in a step between two of its planner's cycles."""
+        for scanner in self._scanners:
+            scanner.watch(self.pose, self._bodies(), self._time)
+
     def detect(self) -> People:
         """The people and the other robots, as its detector reports them now."""
         discs, task = as_discs(self._bodies(), self._outlines), self.assignment
         return task.detector.detect(discs, self.pose[:2], task.robot.radius, self._detector_noise)
 
     def advance(self, time: float) -> None:
+        start, self._time = self._time, time
         if not self._followed:
-            self._base.advance(self._time, time)
-            self.odometer.update(self.pose, self.twist)
-        self._time = time
+            self.base.advance(start, time)
+            self._reckon()
 
     def meet(self, people: People, other_robots: People | None) -> None:
         """Say where everybody else is now."""
@@ -105,9 +137,14 @@ class SimulatedRobot:
 
     def score(self) -> None:
         """Judge the last step, once everybody has made it."""
+        others, is_blocked = self._other_robots, self.base.impact is not None
         self.scorer.update(
-            self._time, self.pose, self.twist, self._people, self._other_robots, self.reason
+            self._time, self.pose, self.twist, self._people, others, self.reason, is_blocked
         )
+
+    def _reckon(self) -> None:
+        self.odometer.update(self._time, self.base)
+        self.localiser.update(self._time, self.pose, self.odometer.pose)
 
     def _bodies(self) -> People:
         others = self._other_robots

@@ -24,7 +24,7 @@ class Simulation:
 
     def __init__(self, episode: Episode) -> None:
         self.episode = episode
-        self.time, self._steps = 0.0, 0
+        self.time, self.steps = 0.0, 0
         self.people = self._snapshot()
         self._outlines = [Outline(task.robot) for task in episode.robots]
         # Vehicles may come later, so theirs are not copied.
@@ -57,15 +57,19 @@ class Simulation:
         )
 
     def step(self) -> None:
+        self.advance()
+        for robot in self.robots:
+            robot.score()
+
+    def advance(self) -> None:
+        """A step that is not scored, and so brings no robot on to its next stop."""
         self.episode.pedestrians.step(self.episode.period, others=self._discs())
-        self._steps += 1
-        self.time = round(self._steps * self.episode.period, 9)
+        self.steps += 1
+        self.time = round(self.steps * self.episode.period, 9)
         self.people = self._snapshot()
         for robot in self.robots:
             robot.advance(self.time)
         self._introduce()
-        for robot in self.robots:
-            robot.score()
 
     def finish(self) -> FleetMetrics:
         """The final verdict. People walk on a little, in case the last steps were in their way."""

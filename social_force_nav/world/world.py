@@ -25,7 +25,8 @@ class World:
     """Thin walls, solid polygons and an occupancy map, in any mix; `World()` is open ground.
 
     All become one set of segments, so distances and rays are exact. `keepout` are walls that
-    are on the map alone, so that no laser is expected to see them.
+    are on the map alone, so that no laser is expected to see them. `glass` are walls that a
+    simulated laser mostly sees through.
     """
 
     def __init__(
@@ -35,10 +36,12 @@ class World:
         polygons: Iterable[ArrayLike] | None = None,
         occupancy: OccupancyMap | None = None,
         keepout: ArrayLike | None = None,
+        glass: ArrayLike | None = None,
     ) -> None:
         self._real_walls = checks.finite("walls", () if walls is None else walls, (-1, 2, 2))
         drawn = checks.finite("keepout", () if keepout is None else keepout, (-1, 2, 2))
-        self.walls = np.concatenate([self._real_walls, drawn])
+        self.glass = checks.finite("glass", () if glass is None else glass, (-1, 2, 2))
+        self.walls = np.concatenate([self._real_walls, self.glass, drawn])
         polygons = () if polygons is None else polygons
         checks.instance("polygons", polygons, Iterable, "a list with the corners of each")
         self.polygons = [_polygon(f"polygons[{i}]", corners) for i, corners in enumerate(polygons)]
@@ -64,30 +67,33 @@ class World:
     @cached_property
     def visible(self) -> "World":
         """Without its keep-out walls."""
-        if len(self.walls) == len(self._real_walls):
+        if len(self.walls) == len(self._real_walls) + len(self.glass):
             return self
-        return World(walls=self._real_walls, polygons=self.polygons, occupancy=self.occupancy)
+        return self._with(self.polygons, glass=self.glass)
+
+    @cached_property
+    def opaque(self) -> "World":
+        """Without its glass."""
+        return self._with(self.polygons) if len(self.glass) else self
 
     def furnished(self, polygons: Sequence[ArrayLike]) -> "World":
         """What a laser would see, with these polygons too."""
         if not len(polygons):
             return self.visible
-        solids = [*self.polygons, *polygons]
-        return World(walls=self._real_walls, polygons=solids, occupancy=self.occupancy)
+        return self._with([*self.polygons, *polygons], glass=self.glass)
 
     def restricted(self, zones: Sequence[ArrayLike]) -> "World":
         """With these polygons as its keep-out zones."""
         if not len(zones):
             return self
         rings = [_polygon(f"keepout[{i}]", corners) for i, corners in enumerate(zones)]
-        world = World(
-            walls=self._real_walls,
-            polygons=self.polygons,
-            occupancy=self.occupancy,
-            keepout=np.concatenate([_edges(ring) for ring in rings]),
-        )
+        keepout = np.concatenate([_edges(ring) for ring in rings])
+        world = self._with(self.polygons, glass=self.glass, keepout=keepout)
         world.zones = rings
         return world
+
+    def _with(self, polygons: Sequence[ArrayLike], **others: ArrayLike) -> "World":
+        return World(walls=self._real_walls, polygons=polygons, occupancy=self.occupancy, **others)
 
     def polygons_not_in(self, other: "World | None") -> list[NDArray[np.float64]]:
         """Such as those that a map lacks. None stands for this world."""

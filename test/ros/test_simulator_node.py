@@ -13,12 +13,16 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from rosgraph_msgs.msg import Clock
 from rosidl_runtime_py.utilities import get_message
 from sensor_msgs.msg import LaserScan, PointCloud2
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool, Trigger
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import compose
 from social_force_nav.formats.messages import occupancy_from, stamp_of
 from social_force_nav.formats.people_messages import CLOUD, PEOPLE, people_from
+from social_force_nav.formats.transform import Transform
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.graph import LATCHED
 from social_force_nav.sim.scenario.episode_builder import build_episode
@@ -104,6 +108,36 @@ def test_it_is_the_one_process_run_and_a_reset_repeats_it_on_a_later_clock(drive
         assert driver.people[-1].header.stamp == driver.clock[-1].clock
         times.append(stamp_of(driver.people[-1]))
     assert times[1] - times[0] == pytest.approx(2.0)
+
+
+def test_it_publishes_drift_a_noisy_localisation_and_a_protective_stop(ros, tmp_path):
+    faults = (
+        "localisation: {noise: 0.05, yaw_noise: 0.02}, base_errors: {odometry_noise: 0.2}, "
+        "protective_stops: [{start: 1.5, duration: 9, reported: true}], goal: [9, 3, 1.5]"
+    )
+    file = tmp_path / "site.yaml"
+    file.write_text(SCENARIO.replace("goal: [9, 3, 1.5]", faults))
+    alone = Simulation(build_episode(load_scenario(file), 3))
+    robot = alone.robots[0]
+    for _ in range(40):
+        robot.command(0.5, 0.3)
+        alone.step()
+    with Driver(file) as driver:
+        stops, tf = driver.listen(Bool, "protective_stop"), driver.listen(TFMessage, "/tf")
+        driver.connect(Twist())
+        driver.drive(outgoing.twist(0.5, 0.3), 40)
+        driver.spin(0.3)
+    assert [stop.data for stop in stops[-12:]] == [False] + [True] * 11
+    assert driver.odometry[-1].twist.twist.linear.x == 0
+    joints = {one.child_frame_id: Transform.of(one.transform).planar for one in tf[-1].transforms}
+    reckoned = Pose(*joints["base_link"])
+    assert reckoned == pytest.approx(robot.odometer.pose)
+    assert compose(Pose(*joints["odom"]), reckoned) == pytest.approx(robot.localiser.pose)
+    assert min(math.dist(robot.pose, pose) for pose in (reckoned, robot.localiser.pose)) > 0.005
+    seen = people_from(driver.people[-1], CLOUD).positions[0]
+    assert driver.people[-1].header.frame_id == "odom"
+    distance = math.dist(alone.people.positions[0], robot.pose[:2])
+    assert math.dist(seen, reckoned[:2]) == pytest.approx(distance, abs=1e-4)
 
 
 def test_lockstep_follows_a_slower_controller(keep, scenario):

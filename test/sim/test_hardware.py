@@ -86,7 +86,7 @@ def test_a_driver_sets_defaults_that_other_keys_override():
 
 
 def test_the_beam_count_varies_over_the_same_field_of_view():
-    scans = scans_in_a_second(driver="lds02").values()
+    scans = scans_in_a_second(driver="ldlidar").values()
     assert len({len(scan.ranges) for scan in scans}) > 3
     assert all(math.isclose(len(scan.ranges) * scan.angle_increment, math.tau) for scan in scans)
 

@@ -9,7 +9,8 @@ from social_force_nav.datatypes.command import Command, Status
 from social_force_nav.sim import recording as recording_module
 from social_force_nav.sim.episode import Assignment, Episode, Rules, Waypoint
 from social_force_nav.sim.hardware.detector import Detector
-from social_force_nav.sim.hardware.laser import LEG_RADIUS, Laser, legs_of
+from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.legs import LEG_RADIUS, legs_of
 from social_force_nav.sim.loop import run_episode
 from social_force_nav.sim.recording import Recording
 from social_force_nav.sim.simulation import Simulation
@@ -159,7 +160,8 @@ def test_contacts_are_recorded_with_their_time_and_place():
     run_episode(episode(Walkers([(2.1, 0)]), world=wall), FullSpeed, recording=recording)
     person, wall = recording.robots[0].contacts
     assert (person.start, person.end, person.at, person.by_robot) == (1.75, 3.0, (1.625, 0), True)
-    assert (wall.start, wall.at, wall.other) == (5.0, (4.875, 0), None)
+    assert (wall.start, wall.other) == (5.0, None)
+    assert wall.at == pytest.approx((4.7, 0), abs=0.002)
 
 
 def test_a_run_ends_when_the_planner_gives_up():

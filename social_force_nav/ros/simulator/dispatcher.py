@@ -45,6 +45,8 @@ class Dispatcher:
     def update(self, time: float) -> None:
         """Call it after each step."""
         task, progress, self._time = self.robot.assignment, self.robot.progress, time
+        if self.robot.reports_stop:
+            self._heard_at = time  # a planner that has paused need not send anything
         has_next = task.loop or len(progress.visits) + 1 < len(task.route)
         if has_next and self.is_commanded and time - self._heard_at > SILENCE:
             progress.give_up(time)

@@ -5,7 +5,7 @@ import json
 from nav_msgs.msg import OccupancyGrid
 from rosgraph_msgs.msg import Clock
 from rosidl_runtime_py.utilities import get_message
-from std_msgs.msg import Header, String
+from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
 from social_force_nav.datatypes.outline import as_discs
@@ -58,7 +58,7 @@ class PedestrianSimulator(BaseNode):
             for prefix in {"", *robots}
         }
         self._topics = [
-            RobotTopics(self, settings, prefix, len(robot.assignment.lasers), episode.period)
+            RobotTopics(self, settings, prefix, robot.assignment, episode.period)
             for prefix, robot in robots.items()
         ]
         self._display = SceneDisplay(self, episode)
@@ -127,27 +127,25 @@ class PedestrianSimulator(BaseNode):
             dispatcher.update(simulation.time)
             dispatcher.rate.note_step(dispatcher in awaited)
             topics.publish(dispatcher.robot, now)
-        head = outgoing.header(WORLD_FRAME, now)
-        self._publish_people(head)
+        self._publish_people(now)
         # Last, because it starts the planners' cycle.
         if self._settings.publish_clock:
-            self._clock_topic.publish(Clock(clock=head.stamp))
+            self._clock_topic.publish(Clock(clock=outgoing.header(WORLD_FRAME, now).stamp))
             self._timer.timer_period_ns = self._wait * 1e9
         self._publish_metrics()
         self._display.show(now, WORLD_FRAME, simulation)
         if simulation.is_over and not was_over:
             self._conclude()
 
-    def _publish_people(self, head: Header) -> None:
+    def _publish_people(self, now: float) -> None:
         """As each robot detects them and, outside the robots' namespaces, as they are."""
         simulation = self._simulation
-        robots = dict(zip(self._prefixes, simulation.robots, strict=True))
-        for prefix, topic in self._people.items():
-            if prefix in robots:
-                people = robots[prefix].detect()
-            else:
-                people = as_discs(simulation.people, simulation.episode.outlines)
-            topic.publish(self._people_message(head, people))
+        robots = zip(self._prefixes, self._topics, simulation.robots, strict=True)
+        seen = {prefix: topics.detect(robot, simulation.time) for prefix, topics, robot in robots}
+        if "" not in seen:
+            seen[""] = WORLD_FRAME, as_discs(simulation.people, simulation.episode.outlines)
+        for prefix, (frame, people) in seen.items():
+            self._people[prefix].publish(self._people_message(outgoing.header(frame, now), people))
 
     def _publish_metrics(self) -> None:
         self._metrics.publish(String(data=json.dumps(self._simulation.metrics.as_dict())))

@@ -2,18 +2,21 @@
 
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
 from social_force_nav.core.unicycle import Twist
+from social_force_nav.datatypes.people import People, move_people
 from social_force_nav.formats.transform import Transform
 from social_force_nav.ros import outgoing
 from social_force_nav.ros.frames import STATIC, Frames
-from social_force_nav.ros.graph import NEWEST, RELIABLE
+from social_force_nav.ros.graph import LATCHED, NEWEST, RELIABLE
 from social_force_nav.ros.inbox import Inbox
 from social_force_nav.ros.node import BaseNode
 from social_force_nav.ros.node_settings import SimulatorSettings
 from social_force_nav.ros.planner.subscriptions import twist_of
 from social_force_nav.ros.simulator.fleet_layout import numbered
+from social_force_nav.sim.episode import Assignment
 from social_force_nav.sim.simulated_robot import SimulatedRobot
 
 WORLD_FRAME = "map"
@@ -23,9 +26,15 @@ class RobotTopics:
     """Odometry, tf and the lasers. Without a base of its own, it follows another's odometry."""
 
     def __init__(
-        self, node: BaseNode, settings: SimulatorSettings, prefix: str, lasers: int, period: float
+        self,
+        node: BaseNode,
+        settings: SimulatorSettings,
+        prefix: str,
+        task: Assignment,
+        period: float,
     ) -> None:
         self._node, self._settings, self._period = node, settings, period
+        lasers, self._drifts = len(task.lasers), settings.base and not task.knows_its_pose
         self._odom_topic, frames = f"{prefix}odom", settings.frame_prefix + prefix
         self._odom, self._base = f"{frames}odom", f"{frames}base_link"
         # Another robot may have a frame called `laser`.
@@ -36,6 +45,9 @@ class RobotTopics:
         ]
         self._static = node.create_publisher(TFMessage, "/tf_static", STATIC)
         self._mounted_on: tuple[str, str] | None = None
+        self._stop = None
+        if settings.base and any(stop.reported for stop in task.protective_stops):
+            self._stop = node.create_publisher(Bool, f"{prefix}protective_stop", LATCHED)
         if settings.base:
             self._odometry = node.create_publisher(Odometry, self._odom_topic, RELIABLE)
             self._tf = node.create_publisher(TFMessage, "/tf", 100)
@@ -54,9 +66,9 @@ class RobotTopics:
         if self._mounted_on != (self._odom, self._base):
             self._mount(robot, now)
         if self._settings.base:
-            head, pose = outgoing.header(self._odom, now), robot.pose
-            self._tf.publish(TFMessage(transforms=[outgoing.transform(head, self._base, pose)]))
-            self._odometry.publish(outgoing.odometry(head, self._base, pose, robot.twist))
+            self._publish_motion(robot, now)
+        if self._stop is not None:
+            self._stop.publish(Bool(data=robot.reports_stop))
         for laser, scan, frame, topic in zip(
             robot.assignment.lasers, robot.scans(now), self._lasers, self._scans, strict=True
         ):
@@ -65,11 +77,26 @@ class RobotTopics:
                 period = 1 / laser.rate if laser.rate else self._period
                 topic.publish(outgoing.laser_scan(outgoing.header(frame, scan.stamp), scan, period))
 
+    def detect(self, robot: SimulatedRobot, time: float) -> tuple[str, People]:
+        """A frame, and the people in it. A robot that may be lost knows them only by odometry."""
+        if not self._drifts:
+            return WORLD_FRAME, robot.detect()
+        return self._odom, move_people(robot.odometer.drift_at(time), robot.detect())
+
+    def _publish_motion(self, robot: SimulatedRobot, now: float) -> None:
+        head, odometer = outgoing.header(self._odom, now), robot.odometer
+        transforms = [outgoing.transform(head, self._base, odometer.pose)]
+        if self._settings.localise and self._drifts:
+            on_map = outgoing.header(WORLD_FRAME, now)
+            transforms.append(outgoing.transform(on_map, self._odom, robot.localiser.frame))
+        self._tf.publish(TFMessage(transforms=transforms))
+        self._odometry.publish(outgoing.odometry(head, self._base, odometer.pose, odometer.twist))
+
     def _mount(self, robot: SimulatedRobot, now: float) -> None:
         self._mounted_on = self._odom, self._base
         lasers = zip(self._lasers, robot.assignment.lasers, strict=True)
         joints = [(self._base, frame, laser.mount) for frame, laser in lasers]
-        if self._settings.localise and self._odom != WORLD_FRAME:
+        if self._settings.localise and self._odom != WORLD_FRAME and not self._drifts:
             joints.append((WORLD_FRAME, self._odom, (0.0, 0.0, 0.0)))
         transforms = [
             outgoing.transform(outgoing.header(parent, now), child, pose)

@@ -19,17 +19,12 @@ from social_force_nav.datatypes.outline import (
 )
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.scan import Scan
+from social_force_nav.sim.hardware import false_returns
 from social_force_nav.sim.hardware.laser_presets import PRESETS, LaserDriver
+from social_force_nav.sim.hardware.legs import LEG_RADIUS, legs_of
+from social_force_nav.sim.hardware.masks import Cover, Mask, Spelling
 from social_force_nav.sim.hardware.outline_cast import cast_on_outline
 from social_force_nav.world.world import World
-
-LEG_RADIUS = 0.06  # m
-HALF_STANCE = 0.1  # m, from the middle of the body to each leg
-STRIDE_RATE = math.tau * 0.9  # rad/s: 108 steps a minute
-MAX_SWING = 0.3  # m
-GOLDEN_ANGLE = 2.39996  # rad; keeps people with consecutive ids out of step
-
-Spelling = Literal["inf", "minus_inf", "nan", "zero", "under_min", "range_max", "over_max"]
 
 
 class _Angles(NamedTuple):
@@ -40,20 +35,6 @@ class _Angles(NamedTuple):
     @property
     def all(self) -> NDArray[np.float64]:
         return self.first + self.increment * np.arange(self.beams)
-
-
-class Mask(Settings):
-    """What a filter does to the beams that would meet the robot's own body."""
-
-    sector: tuple[float, float] = Field(
-        description="From and to, anticlockwise in the laser's frame (degrees)"
-    )
-    reads: Spelling = Field(default="nan", description="What its beams read")
-
-    def covers(self, angles: NDArray[np.float64]) -> NDArray[np.bool_]:
-        start, end = self.sector
-        width = end - start if end >= start else (end - start) % 360
-        return (np.degrees(angles) - start) % 360 <= width
 
 
 class Laser(Settings):
@@ -72,6 +53,17 @@ class Laser(Settings):
         default=(0.0, 0.0, 0.0), description="x, y (m) and yaw (rad) on the robot"
     )
     range_min: float = Field(default=0.05, ge=0, lt=0.5, description="Shortest range (m)")
+    blind_range: float = Field(
+        default=0.0,
+        ge=0,
+        le=2,
+        description="Nearer things give no return, which is not declared (m)",
+    )
+    range_max: float | None = Field(
+        default=None,
+        gt=0,
+        description="The longest range that it declares, if more than `range` (m)",
+    )
     no_return: tuple[Spelling, ...] = Field(
         default=("inf",),
         min_length=1,
@@ -81,11 +73,27 @@ class Laser(Settings):
         default="minus_inf", description="What a beam reads that ends under `range_min`"
     )
     masks: tuple[Mask, ...] = Field(default=(), description="Sectors that never measure")
+    covers: tuple[Cover, ...] = Field(default=(), description="Sectors that are covered for a time")
+    strays: float = Field(
+        default=0.0, ge=0, le=1000, description="Lone false returns in a scan, 0.3 to 2 m away"
+    )
+    veiling: float = Field(
+        default=0.0, ge=0, le=1, description="Share of edges with a false return just behind them"
+    )
+    tilt: float = Field(
+        default=0.0, ge=-45, le=45, description="How far it looks down, straight ahead (degrees)"
+    )
+    height: float = Field(default=0.2, gt=0, le=2, description="Above the floor, for `tilt` (m)")
     dropout: float = Field(
         default=0.0, ge=0, le=1, description="Share of beams that lose their return, at random"
     )
     beam_jitter: int = Field(
         default=0, ge=0, le=1000, description="Most beams that a scan has beyond `beams`"
+    )
+    trimmed: bool = Field(
+        default=False,
+        description="A full turn begins straight ahead, and only the beams from the first return "
+        "to the last are listed",
     )
     rate: float | None = Field(
         default=None, ge=0.1, le=1000, description="Scans a second; one in each step if not set"
@@ -112,6 +120,10 @@ class Laser(Settings):
             given["no_return"] = (given["no_return"],)
         return given
 
+    @property
+    def declared_range(self) -> float:
+        return max(self.range, self.range_max or 0.0)
+
     def scan(
         self,
         robot: Pose,
@@ -126,12 +138,12 @@ class Laser(Settings):
         fan = Fan(sensor._replace(yaw=sensor.yaw + angles.first), angles.increment, self.range)
         ranges = np.empty(angles.beams)
         walkers, bodies = self._in_range(sensor, people, outlines)
-        cast_beams(fan, world.tree, legs_of(walkers, time), LEG_RADIUS, ranges)
-        if bodies:
+        cast_beams(fan, world.opaque.tree, legs_of(walkers, time), LEG_RADIUS, ranges)
+        if bodies or len(world.glass):
             beams = np.tile(sensor, (angles.beams, 1))
             beams[:, 2] += angles.all
-            _cast_on_bodies(beams, bodies, 0.0, ranges)
-        return self._report(ranges, angles, random, sensor_pose=sensor, stamp=time)
+            _cast_on_others(beams, world, bodies, 0.0, ranges)
+        return self._report(ranges, angles, time, random, sensor, time)
 
     def swept_scan(
         self,
@@ -162,10 +174,9 @@ class Laser(Settings):
         legs = [legs_of(people, middle + side * half) + side * walked for side in (-1, 1)]
 
         ranges = np.full(angles.beams, self.range)
-        cast_moving_beams(beams, world.tree, np.hstack(legs), LEG_RADIUS, ranges)
-        _cast_on_bodies(beams, bodies, half, ranges)
-        timing = {"sensor_pose": sensor, "stamp": stamp, "time_increment": time_increment}
-        return self._report(ranges[order].copy(), angles, random, **timing)
+        cast_moving_beams(beams, world.opaque.tree, np.hstack(legs), LEG_RADIUS, ranges)
+        _cast_on_others(beams, world, bodies, half, ranges)
+        return self._report(ranges[order].copy(), angles, middle, random, sensor, stamp, self.sweep)
 
     def _sensor_on(self, robot: Pose) -> Pose:
         ahead, left, turn = self.mount
@@ -175,7 +186,9 @@ class Laser(Settings):
     def _angles(self, random: np.random.Generator) -> _Angles:
         beams = self.beams + (int(random.integers(self.beam_jitter + 1)) if self.beam_jitter else 0)
         span = math.radians(self.field_of_view)
-        return _Angles(-span / 2, span / (beams if self.field_of_view == 360 else beams - 1), beams)
+        if self.field_of_view < 360:
+            return _Angles(-span / 2, span / (beams - 1), beams)
+        return _Angles(0.0 if self.trimmed else -span / 2, span / beams, beams)
 
     def _in_range(
         self, sensor: Pose, people: People, outlines: Outlines
@@ -192,20 +205,58 @@ class Laser(Settings):
         self,
         ranges: NDArray[np.float64],
         angles: _Angles,
+        time: float,
         random: np.random.Generator,
-        **timing: Any,
+        sensor: Pose,
+        stamp: float,
+        sweep: float = 0.0,
     ) -> Scan:
-        """True distances as the driver gives them."""
+        """True distances as the driver gives them. `time` is the simulation's."""
+        self._add_false_returns(ranges, angles, random)
+        self._spell(ranges, angles, time, random)
+        limits = self.range_min, self.declared_range
+        scan = Scan(
+            ranges, angles.first, angles.increment, *limits, sensor_pose=sensor, stamp=stamp
+        )
+        if self.trimmed:
+            hits = np.flatnonzero(scan.hits).tolist()
+            first, last = (hits[0], hits[-1]) if hits else (0, -1)
+            scan.ranges = ranges[first : last + 1]
+            scan.angle_min += first * angles.increment
+        # As ld08_driver does, it spreads the whole sweep over the beams that it lists.
+        scan.time_increment = sweep / max(len(scan.ranges), 1)
+        return scan
+
+    def _add_false_returns(
+        self, ranges: NDArray[np.float64], angles: _Angles, random: np.random.Generator
+    ) -> None:
+        if self.veiling:
+            false_returns.veil_edges(ranges, self.range, self.veiling, random)
+        if self.tilt:
+            false_returns.cast_on_floor(angles.all, math.radians(self.tilt), self.height, ranges)
+        if self.strays:
+            false_returns.add_strays(ranges, self.strays, random)
+
+    def _spell(
+        self, ranges: NDArray[np.float64], angles: _Angles, time: float, random: np.random.Generator
+    ) -> None:
+        """Add noise, and write the driver's values over the beams that measure nothing."""
         silent = ranges >= self.range
         ranges += random.normal(0.0, self.noise, len(ranges))
+        if self.blind_range:
+            silent |= ranges < self.blind_range
         ranges[ranges < self.range_min] = self._value_of(self.too_close)
         if self.dropout:
             silent |= random.random(len(ranges)) < self.dropout
+        covers = [cover for cover in self.covers if cover.is_on(time)]
+        for cover in covers:
+            silent |= cover.covers(angles.all)
         values = [self._value_of(spelling) for spelling in self.no_return]
         ranges[silent] = random.choice(values, silent.sum()) if values[1:] else values[0]
-        for mask in self.masks:
-            ranges[mask.covers(angles.all)] = self._value_of(mask.reads)
-        return Scan(ranges, angles.first, angles.increment, self.range_min, self.range, **timing)
+        sectors: list[Cover | Mask] = [*covers, *self.masks]
+        for sector in sectors:
+            if sector.reads is not None:
+                ranges[sector.covers(angles.all)] = self._value_of(sector.reads)
 
     def _value_of(self, spelling: Spelling) -> float:
         return {
@@ -214,15 +265,21 @@ class Laser(Settings):
             "nan": math.nan,
             "zero": 0.0,
             "under_min": self.range_min / 2,
-            "range_max": self.range,
-            "over_max": self.range + 1.0,
+            "range_max": self.declared_range,
+            "over_max": self.declared_range + 1.0,
         }[spelling]
 
 
-def _cast_on_bodies(
-    beams: NDArray[np.float64], bodies: list[Body], half_sweep: float, ranges: NDArray[np.float64]
+def _cast_on_others(
+    beams: NDArray[np.float64],
+    world: World,
+    bodies: list[Body],
+    half_sweep: float,
+    ranges: NDArray[np.float64],
 ) -> None:
     """`beams` are x, y and direction. The bodies are as they are halfway through the sweep."""
+    if len(world.glass):
+        false_returns.cast_on_glass(beams, world.glass, ranges)
     if not bodies:
         return
     rays = np.column_stack([beams[:, :2], np.cos(beams[:, 2]), np.sin(beams[:, 2])])
@@ -230,19 +287,3 @@ def _cast_on_bodies(
         dx, dy = (half_sweep * velocity).tolist()
         start, end = Pose(x - dx, y - dy, yaw), Pose(x + dx, y + dy, yaw)
         cast_on_outline(rays, outline.footprint, start, end, ranges)
-
-
-def legs_of(people: People, time: float) -> NDArray[np.float64]:
-    """(2n, 2): all left legs, then all right ones. Each comes to rest once in a stride."""
-    velocities = np.nan_to_num(people.velocities)
-    courses = np.arctan2(velocities[:, 1], velocities[:, 0])
-    headings = np.where(np.isnan(people.headings), courses, people.headings)
-    swings = np.minimum(np.hypot(*velocities.T) / STRIDE_RATE, MAX_SWING)
-    swings *= np.sin(STRIDE_RATE * time + GOLDEN_ANGLE * people.ids)
-    offsets = np.column_stack(
-        [
-            swings * np.cos(courses) - HALF_STANCE * np.sin(headings),
-            swings * np.sin(courses) + HALF_STANCE * np.cos(headings),
-        ]
-    )
-    return np.concatenate([people.positions + offsets, people.positions - offsets])

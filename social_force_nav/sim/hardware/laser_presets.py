@@ -27,6 +27,9 @@ class _Device(NamedTuple):
     range: float
     beam_jitter: int = 0
     backwards: bool = False
+    blind_range: float = 0.0
+    range_max: float | None = None
+    trimmed: bool = False
 
     def as_keys(self) -> dict[str, Any]:
         # The mirror turns once for each scan, and measures only within the field of view.
@@ -34,13 +37,17 @@ class _Device(NamedTuple):
         return self._asdict() | {"too_close": self.no_return[-1], "sweep": sweep}
 
 
-# Ranges are what the device reaches. Some drivers declare more in `range_max`: ld08_driver (lds02)
-# and sick_scan_xd 100 m, ldlidar 25 m, and ydlidar 12 m or more.
+# As ROBOTIS-GIT/ld08_driver reports it, in transform.cpp and lipkg.cpp.
+_LDS02 = _Device(("nan",), 0.1, "end", 10, 220, 360, 0.0, 8, 20, backwards=True)._replace(
+    blind_range=0.16, range_max=100, trimmed=True
+)
+# Ranges are what the device reaches. Other drivers too declare more in `range_max`: sick_scan_xd
+# 100 m, ldlidar 25 m, and ydlidar 12 m or more.
 _DEVICES = {
     "rplidar": _Device(("inf",), 0.06, "start", 5.5, 720, 360, 0.15, 12, backwards=True),
     "sick_safety": _Device(("inf",), 0.0, "end", 25, 715, 275, 0.1, 40),
     "lds01": _Device(("zero",), 0.1, "end", 5, 360, 360, 0.12, 3.5, backwards=True),
-    "lds02": _Device(("nan", "zero"), 0.1, "end", 10, 220, 360, 0.0, 8, beam_jitter=20),
+    "lds02": _LDS02,
     "ldlidar": _Device(("nan",), 0.05, "end", 10, 445, 360, 0.02, 12, 10, backwards=True),
     "ydlidar": _Device(("zero",), 0.1, "start", 7, 720, 360, 0.12, 10),
     "urg_node": _Device(("nan", "under_min"), 0.05, "start", 10, 683, 240, 0.02, 5.6),

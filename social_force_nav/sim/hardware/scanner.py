@@ -45,7 +45,7 @@ class Scanner:
             gait = time if people.stamp is None else people.stamp
             scan = laser.scan(robot, world, people, gait, self._random, outlines)
             scan.stamp = time
-            return scan
+            return _unless_empty(scan)
         due = math.floor(time * laser.rate + ROUNDING) / laser.rate if laser.rate else time
         end = min(due, time) - laser.delay
         self._remember(_Moment(time, robot, people), since=end - laser.sweep)
@@ -53,7 +53,15 @@ class Scanner:
             return None
         self._delivered = due
         people = self._people_at(end - laser.sweep / 2)
-        return laser.swept_scan(self._track, world, people, end, self._random, outlines)
+        return _unless_empty(
+            laser.swept_scan(self._track, world, people, end, self._random, outlines)
+        )
+
+    def watch(self, robot: Pose, people: People, time: float) -> None:
+        """In place of `read`, in a step in which nobody would take a scan."""
+        if (laser := self._laser).rate or laser.sweep or laser.delay:
+            oldest = time - laser.delay - laser.sweep - (1 / laser.rate if laser.rate else 0.0)
+            self._remember(_Moment(time, robot, people), since=oldest)
 
     def _remember(self, now: _Moment, since: float) -> None:
         while self._past and self._past[-1].time >= now.time:
@@ -72,3 +80,8 @@ class Scanner:
         people.positions += np.nan_to_num(people.velocities) * later
         people.stamp = None if people.stamp is None else people.stamp + later
         return people
+
+
+def _unless_empty(scan: Scan) -> Scan | None:
+    """A driver that trims its scans sends nothing for a turn without a return."""
+    return scan if len(scan.ranges) else None

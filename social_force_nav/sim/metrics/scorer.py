@@ -28,10 +28,11 @@ from social_force_nav.sim.route_progress import RouteProgress
 from social_force_nav.world.world import World
 
 NOBODY = People([])
+PARTED = 0.01  # m from the wall at which a contact is over; a blocked base stops just short of it
 
 
-def touches_wall(body: Footprint, pose: Pose, world: World) -> bool:
-    return not world.is_open and measure_wall_gap(body, pose, world.tree, 0.01) <= 0
+def touches_wall(body: Footprint, pose: Pose, world: World, margin: float = 0.0) -> bool:
+    return not world.is_open and measure_wall_gap(body, pose, world.tree, 2 * PARTED) <= margin
 
 
 class Scorer:
@@ -78,6 +79,7 @@ class Scorer:
         people: People,
         other_robots: People | None,
         reason: str,
+        is_blocked: bool = False,
     ) -> None:
         self._steps += 1
         self.encounters.update(time, pose, people)
@@ -90,7 +92,7 @@ class Scorer:
         self._steps_spent["intimate"] += self.encounters.gap < INTIMATE
         self._steps_spent["personal"] += self.encounters.gap < PERSONAL
         self._watch_route(time, pose, twist, reason)
-        self._watch_walls(time, pose)
+        self._watch_walls(time, pose, is_blocked)
         self._watch_motion(pose, twist.linear)
 
     def metrics(self, time: float, reason: str) -> Metrics:
@@ -148,8 +150,9 @@ class Scorer:
             self._steps_spent["frozen"] += stands
             self._hold_ups.update(pose, twist, reason)
 
-    def _watch_walls(self, time: float, pose: Pose) -> None:
-        if not touches_wall(self._body, pose, self._episode.world):
+    def _watch_walls(self, time: float, pose: Pose, is_blocked: bool) -> None:
+        margin = 0.0 if self._wall_contact is None else PARTED
+        if not (is_blocked or touches_wall(self._body, pose, self._episode.solid, margin)):
             self._wall_contact = None
         elif self._wall_contact is None:
             self._wall_contact = Contact(time, time, pose[:2], None, by_robot=True)

@@ -67,6 +67,9 @@ def _assignment(robot: RobotEntry, trip: Trip, passing_side: str) -> Assignment:
         perception=robot.perception,
         detector=robot.detector,
         planner_options=planner_options(robot, passing_side),
+        base_errors=robot.base_errors,
+        localisation=robot.localisation,
+        protective_stops=robot.protective_stops,
     )
 
 
@@ -76,6 +79,7 @@ def _usual_duration(file: ScenarioFile, fleet: list[tuple[RobotEntry, Trip]]) ->
     needed = (
         DAWDLING * trip.length / robot.max_speed
         + sum(STOPPING + stop.wait[1] for stop in trip.route[:-1])
+        + sum(stop.duration for stop in robot.protective_stops)
         for robot, trip in fleet
     )
     return max(USUAL_DURATION, round(max(needed)))

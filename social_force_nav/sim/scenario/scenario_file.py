@@ -1,6 +1,6 @@
 """The scenario file format, version 1. Its people and places are in `crowd.behaviour.script`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -33,8 +33,10 @@ from social_force_nav.datatypes.laws import DEFAULT_MODEL, MODELS, Law
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.formats.trajectory_reader import Unit
 from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.sim.hardware.base import NO_ERRORS, BaseErrors, ProtectiveStop
 from social_force_nav.sim.hardware.detector import Detector
 from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.localiser import Localisation
 from social_force_nav.sim.scenario.model_entry import parse_model
 from social_force_nav.world.map_file import read_map
 from social_force_nav.world.world import World
@@ -53,6 +55,10 @@ def _polyline(points: tuple[Point, ...]) -> tuple[Point, ...]:
     if len(points) < 2:
         raise ValueError("a wall needs two or more points, as in [[0, 0], [5, 0]]")
     return points
+
+
+def _segments(lines: Iterable[tuple[Point, ...]]) -> list[tuple[Point, Point]]:
+    return [segment for line in lines for segment in pairwise(line)]
 
 
 def _segment(points: tuple[Point, ...]) -> tuple[Point, ...]:
@@ -74,6 +80,11 @@ def _lasers(given: Any, as_list: Callable[[Any], tuple[Laser, ...]]) -> tuple[La
     return () if given is None else (Laser.model_validate(given),)
 
 
+def _pane(given: Any) -> Any:
+    return given if isinstance(given, dict | GlassEntry) else {"at": given}
+
+
+Polyline = Annotated[Points, AfterValidator(_polyline)]
 Surface = Annotated[Shape, AfterValidator(_surface)]
 FileName = Annotated[str, BeforeValidator(lambda name: name and str(name).replace("\\", "/"))]
 
@@ -84,13 +95,20 @@ class Worlds(NamedTuple):
     drivable: World  # where robots can be sent
 
 
+class GlassEntry(Settings):
+    """A wall that answers a laser only within 4° of its normal."""
+
+    at: Polyline = Field(description="A line through two or more points")
+    mapped: bool = Field(default=False, description="Whether the robot's map has it, as a wall")
+
+
 class WorldEntry(Settings):
     """The obstacles, in any mix; with none, the ground is open."""
 
     map: FileName | None = Field(
         default=None, description="A map_server YAML file, relative to the scenario"
     )
-    walls: tuple[Annotated[Points, AfterValidator(_polyline)], ...] = Field(
+    walls: tuple[Polyline, ...] = Field(
         default=(), fail_fast=True, description="Thin walls, each a line through two or more points"
     )
     obstacles: tuple[Surface, ...] = Field(
@@ -99,17 +117,21 @@ class WorldEntry(Settings):
     unmapped: tuple[Surface, ...] = Field(
         default=(), fail_fast=True, description="Solid ones that are not on the robot's map"
     )
+    glass: tuple[Annotated[GlassEntry, BeforeValidator(_pane)], ...] = Field(
+        default=(), fail_fast=True, description="Panes, each a line or `{at: line, mapped: true}`"
+    )
     keepout: tuple[Surface, ...] = Field(
         default=(), fail_fast=True, description="Zones that robots stay out of, and people need not"
     )
 
     def build(self, map_path: Path | None) -> Worlds:
-        mapped = World(
-            walls=[segment for wall in self.walls for segment in pairwise(wall)],
-            polygons=[obstacle.corners for obstacle in self.obstacles],
-            occupancy=None if map_path is None else read_map(map_path),
-        )
-        real = mapped.furnished([piece.corners for piece in self.unmapped])
+        walls, polygons = _segments(self.walls), [obstacle.corners for obstacle in self.obstacles]
+        occupancy = None if map_path is None else read_map(map_path)
+        drawn = _segments(pane.at for pane in self.glass if pane.mapped)
+        mapped = real = World(walls=walls + drawn, polygons=polygons, occupancy=occupancy)
+        if glass := _segments(pane.at for pane in self.glass):
+            real = World(walls=walls, polygons=polygons, occupancy=occupancy, glass=glass)
+        real = real.furnished([piece.corners for piece in self.unmapped])
         zones = [zone.corners for zone in self.keepout]
         return Worlds(real, mapped.restricted(zones), real.restricted(zones))
 
@@ -149,6 +171,13 @@ class RobotTask(Settings):
         default="truth", description="Whether people come from `detector` or from legs in the scans"
     )
     detector: Detector = Field(default=Detector(), description="The faults of its people tracker")
+    localisation: Localisation | None = Field(
+        default=None, description="The faults of its localisation; exact if not set"
+    )
+    base_errors: BaseErrors = Field(default=NO_ERRORS, description="The faults of its base")
+    protective_stops: tuple[ProtectiveStop, ...] = Field(
+        default=(), fail_fast=True, max_length=MAX_STOPS, description="Times at which it is held"
+    )
     mode: Literal["predictive", "reactive"] | None = Field(
         default=None, description="The planner's mode, if not its default"
     )
