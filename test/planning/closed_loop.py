@@ -1,26 +1,27 @@
-"""A planner on simulated hardware, with faults in what it is told."""
+"""A planner in the simulator, with scripted people and with faults in what it is told."""
 
-import copy
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from message_faults import Fault, FaultyLink
 
-from social_force_nav import People, Planner, Robot, Scan, World
+from social_force_nav import People, Planner, Robot, World
 from social_force_nav.core.geometry import Pose
-from social_force_nav.core.poses import ORIGIN, compose, invert
 from social_force_nav.core.unicycle import AT_REST, Twist
-from social_force_nav.datatypes.people import move_people
-from social_force_nav.sim.hardware.base import NO_ERRORS, Base, BaseErrors, Odometer
+from social_force_nav.sim.episode import Assignment, Episode
+from social_force_nav.sim.hardware.base import NO_ERRORS, BaseErrors, ProtectiveStop
+from social_force_nav.sim.hardware.detector import Detector
 from social_force_nav.sim.hardware.laser import Laser
-from social_force_nav.sim.hardware.scanner import Scanner
+from social_force_nav.sim.hardware.localiser import Localisation
+from social_force_nav.sim.loop import Driver
+from social_force_nav.sim.simulation import Simulation
 
-TICK = 0.025  # s; the base's step, of which every period is a multiple
-COMMAND_TIMEOUT = 0.5  # s
+TICK = 0.025  # s; the simulation's step, of which every period is a multiple
 PERSON_RADIUS = 0.25  # m
-POSITION_NOISE = 0.01  # m, of a tracker that gives positions only
+POSITIONS_ONLY = Detector(noise=0.01, details=())
 FAULT_STATUSES = ("stale_input", "bad_input")
 
 
@@ -50,43 +51,43 @@ class Walker:
     def __init__(self, start, *changes, heading=0.0):
         self.start, self.changes, self.heading = np.array(start, float), changes, heading
 
+    def position(self, time):
+        (x, y), until = self.start.tolist(), time
+        for since, vx, vy in reversed(self.changes):
+            if since < until:
+                x, y, until = x + vx * (until - since), y + vy * (until - since), since
+        return x, y
+
     def positions(self, times):
-        places = np.tile(self.start, (len(times), 1))
-        ends = [change[0] for change in self.changes[1:]] + [math.inf]
-        for (since, *velocity), until in zip(self.changes, ends, strict=False):
-            places += np.outer(np.clip(times, since, until) - since, velocity)
-        return places
+        return np.reshape([self.position(time) for time in np.asarray(times).tolist()], (-1, 2))
 
     def velocity(self, time):
         return next((change[1:] for change in self.changes[::-1] if change[0] <= time), (0, 0))
 
 
-class Fault(NamedTuple):
-    """
-    | kind         | source                    | size                          |
-    | lost         | odometry, people, a laser |                               |
-    | late         | the same                  | the delay (s)                 |
-    | out_of_order | the same                  | the age of every other (s)    |
-    | frozen       | odometry, a laser         |                               |
-    | empty        | a laser                   |                               |
-    | covered      | a laser                   | what every beam reads         |
-    | jump         | localisation              | the error: x, y (m), yaw (rad)|
-    | off          | motors                    |                               |
-    """
+class Walkers:
+    """The pedestrians of an episode."""
 
-    kind: str
-    source: str
-    start: float
-    duration: float = math.inf
-    size: object = None
+    def __init__(self, walkers=()):
+        self._walkers, self._time = walkers, 0.0
+        self._traits = {
+            "headings": np.array([walker.heading for walker in walkers], float),
+            "radii": np.full(len(walkers), PERSON_RADIUS),
+            "ids": np.arange(len(walkers)),
+        }
+        self.step(0.0)
 
-    def is_on(self, time):
-        return self.start <= time < self.start + self.duration
+    def step(self, duration, *, others=None):
+        self._time = time = round(self._time + duration, 9)
+        if self._walkers or not time:
+            states = [(*one.position(time), *one.velocity(time)) for one in self._walkers]
+            positions, velocities = np.array(states, float).reshape(-1, 2, 2).swapaxes(0, 1).copy()
+            self.people = People.unchecked(positions, velocities=velocities, **self._traits)
 
 
 @dataclass
 class Trial:
-    """The robot starts at the origin, facing along x. Walls and obstacles are polygons."""
+    """The robot starts at the origin, facing along x. Panes are segments, other things polygons."""
 
     robot: Robot
     goal: tuple[float, float]
@@ -95,7 +96,7 @@ class Trial:
     has_map: bool = False  # which holds the walls, and never the obstacles
     obstacles: Sequence[np.ndarray] = ()
     walkers: Sequence[Walker] = ()
-    tracker: Literal["exact", "positions"] | None = None
+    tracker: Literal["exact", "positions", "legs"] | None = None
     lasers: Mapping[str, Laser] = field(default_factory=dict)
     faults: Sequence[Fault] = ()
     errors: BaseErrors = NO_ERRORS
@@ -104,56 +105,77 @@ class Trial:
     latency: float = 0.1
     duration: float = 8.0
     seed: int = 0
+    glass: Sequence[np.ndarray] = ()
+    maps_glass: bool = False  # as walls, if it has a map
+    hidden: Sequence[np.ndarray] = ()  # solid, but above or below the lasers
+    gone: Sequence[np.ndarray] = ()  # on the map alone
+    localisation: Localisation | None = None
+    protective_stops: Sequence[ProtectiveStop] = ()
+    settings: Mapping[str, Any] | None = None  # the planner's
 
-    def new_base(self):
-        return Base(ORIGIN, self.robot.limits, self.latency, COMMAND_TIMEOUT, self.errors)
-
-    def people_at(self, time):
-        return People(
-            [walker.positions([time])[0] for walker in self.walkers],
-            velocities=[walker.velocity(time) for walker in self.walkers],
-            headings=[walker.heading for walker in self.walkers],
-            radii=PERSON_RADIUS,
-            ids=np.arange(len(self.walkers)),
-            stamp=time,
+    def episode(self):
+        task = Assignment(
+            self.robot,
+            latency=self.latency,
+            lasers=list(self.lasers.values()),
+            detector=POSITIONS_ONLY if self.tracker == "positions" else Detector(),
+            planner_options={
+                "mode": self.mode,
+                "settings": self.settings,
+                "sources": [*self.lasers, *(["people"] if self.tracker else [])],
+            },
+            base_errors=self.errors,
+            localisation=self.localisation,
+            protective_stops=self.protective_stops,
+            control_period=self.period,
+        )
+        known_world = World()
+        if self.has_map:
+            panes = self.glass if self.maps_glass else ()
+            known_world = World(walls=panes, polygons=[*self.walls, *self.gone])
+        return Episode(
+            "trial",
+            World(polygons=[*self.walls, *self.obstacles], glass=self.glass),
+            Walkers(self.walkers),
+            [task],
+            time_limit=self.duration,
+            period=TICK,
+            known_world=known_world,
+            seed=self.seed,
+            hidden=self.hidden,
         )
 
     def fault(self, source, time):
         return next((f for f in self.faults if f.source == source and f.is_on(time)), None)
 
 
-class Odometry(NamedTuple):
-    stamp: float
-    pose: Pose
-    twist: Twist
-    frame: Pose
+class Impact(NamedTuple):
+    """A tick in which a fixed thing stopped the base."""
 
-
-class Delivery(NamedTuple):
     time: float
-    source: str
-    message: Scan | People
+    pose: Pose
+    twist: Twist  # that it would have had
 
 
 class Track:
     """The true motion of a base, tick by tick."""
 
     def __init__(self, base):
-        self.base, self._states = base, [(0.0, *base.pose, *base.twist)]
+        self.base, self.impacts, self._states, self._array = base, [], [], np.empty((0, 6))
+        self.add(0.0)
 
-    @property
-    def time(self):
-        return self._states[-1][0]
+    def add(self, time):
+        self.time = time
+        self._states.append((time, *self.base.pose, *self.base.twist))
+        if self.base.impact is not None:
+            self.impacts.append(Impact(time, self.base.pose, self.base.impact))
 
     @property
     def states(self):
         """(n, 6): time, x, y, yaw, speed and turn rate."""
-        return np.array(self._states)
-
-    def tick(self):
-        end = round(len(self._states) * TICK, 6)
-        self.base.advance(self.time, end)
-        self._states.append((end, *self.base.pose, *self.base.twist))
+        if len(self._array) < len(self._states):
+            self._array = np.array(self._states)
+        return self._array
 
     def poses_at(self, times):
         known, x, y, yaw = self.states.T[:4]
@@ -161,25 +183,32 @@ class Track:
 
 
 class Run:
-    """Runs a trial until the robot has arrived and stands, or its time is up."""
+    """Runs a trial until the robot has arrived and stands, or its time is up.
 
-    def __init__(self, trial):
-        self.trial, self.track = trial, Track(trial.new_base())
-        self.world = World(polygons=[*trial.walls, *trial.obstacles])
-        self.commands = {}  # the planner's, by time
-        self.obeyed = {}  # the twists that reached the motors, by time
-        self.shown = []  # the deliveries that were true and new, in the true world's frame
-        self._random = np.random.default_rng([trial.seed, 1])
-        self._odometer = Odometer(ORIGIN, trial.errors.odometry_noise, self._random)
-        self._scanners = {name: Scanner(one, self._random) for name, one in trial.lasers.items()}
-        self._sent = {source: [] for source in ("odometry", "people", *trial.lasers)}
-        self._newest = dict.fromkeys(self._sent, -math.inf)
-        self._due = {}
-        self._drive()
+    `before_tick` is called with the run, and may tell its `planner` something.
+    """
+
+    def __init__(self, trial, planner_class=Planner, before_tick=lambda run: None):
+        def linked(robot, world, **options):
+            return FaultyLink(trial, planner_class(robot, world=world, **options), world)
+
+        simulation = Simulation(trial.episode())
+        driver = Driver(simulation, 0, linked)
+        self.trial, self.world, link = trial, simulation.episode.world, driver.planner
+        self.track, self.planner = Track(simulation.robots[0].base), link.planner
+        self.commands, self.obeyed, self.shown = link.commands, link.obeyed, link.shown
+        self.planner.set_goal(trial.goal, yaw=trial.goal_yaw)
+        while not simulation.is_over:
+            before_tick(self)
+            driver.drive()
+            if self.last.status == "arrived" and self.track.base.twist == AT_REST:
+                break
+            simulation.advance()
+            self.track.add(simulation.time)
 
     @property
     def last(self):
-        return self.commands[max(self.commands)]
+        return next(reversed(self.commands.values()))
 
     @property
     def arrived(self):
@@ -193,101 +222,3 @@ class Run:
     def complaints(self):
         """The reasons of all commands with a fault's status."""
         return [one.reason for one in self.commands.values() if one.status in FAULT_STATUSES]
-
-    def _drive(self):
-        trial, track = self.trial, self.track
-        planner = Planner(
-            trial.robot,
-            world=World(polygons=trial.walls) if trial.has_map else None,
-            mode=trial.mode,
-            period=trial.period,
-            latency=trial.latency,
-            seed=trial.seed,
-            sources=[*trial.lasers, *(["people"] if trial.tracker else [])],
-        )
-        planner.set_goal(trial.goal, yaw=trial.goal_yaw)
-        for tick in range(round(trial.duration / TICK)):
-            time, is_cycle = track.time, tick % round(trial.period / TICK) == 0
-            people = trial.people_at(time)
-            for name, scanner in self._scanners.items():
-                if is_cycle or trial.lasers[name].rate:
-                    scan = scanner.read(track.base.pose, self.world, people, time)
-                    self._due |= {} if scan is None else {name: scan}
-            if is_cycle:
-                command = self.commands[time] = planner.step(time, **self._inputs(time, people))
-                if command.status == "arrived" and track.base.twist == AT_REST:
-                    return
-                wanted = Twist(command.linear, command.angular)
-                self.obeyed[time] = AT_REST if trial.fault("motors", time) else wanted
-                track.base.command(time, self.obeyed[time])
-            track.tick()
-
-    def _inputs(self, time, people):
-        trial, base, odometer = self.trial, self.track.base, self._odometer
-        jump = trial.fault("localisation", time)
-        error = ORIGIN if jump is None else Pose(*map(float, jump.size))
-        odometer.update(base.pose, base.twist)
-        inputs = {}
-        odometry = Odometry(time, base.pose, odometer.twist, odometer.frame)
-        if odometry := self._deliver("odometry", odometry, time):
-            inputs |= {
-                "pose": compose(error, odometry.pose),
-                "twist": odometry.twist,
-                "odometry_stamp": odometry.stamp,
-                "odom_frame": compose(error, odometry.frame),
-            }
-        if trial.tracker and (people := self._deliver("people", people, time)) is not None:
-            people = move_people(compose(error, self._slip(people.stamp)), people[:])
-            if trial.tracker == "positions":
-                noise = self._random.normal(0, POSITION_NOISE, people.positions.shape)
-                people = People(people.positions + noise, stamp=people.stamp)
-            inputs["people"] = people
-        scans = {}
-        for name in list(self._due):
-            if (scan := self._deliver(name, self._due.pop(name), time)) is not None:
-                scans[name] = scan = copy.deepcopy(scan)
-                frame = compose(error, self._slip(scan.stamp))
-                scan.sensor_pose = np.array(compose(frame, Pose(*scan.sensor_pose.tolist())))
-        return inputs | {"scans": scans or None}
-
-    def _slip(self, stamp):
-        """Odometry places what the robot measures, and so wrongly while it is frozen."""
-        fault = self.trial.fault("odometry", stamp)
-        if fault is None or fault.kind != "frozen":
-            return ORIGIN
-        true = Pose(*self.track.poses_at([stamp])[0].tolist())
-        return compose(self._sent_by("odometry", fault.start).pose, invert(true))
-
-    def _sent_by(self, source, time):
-        """The last message until then, or else the first."""
-        sent = self._sent[source]
-        return next((message for when, message in reversed(sent) if when <= time), sent[0][1])
-
-    def _deliver(self, source, message, time):
-        """What becomes of a message on its way to the planner."""
-        self._sent[source].append((time, message))
-        fault = self.trial.fault(source, time)
-        kind = None if fault is None else fault.kind
-        if kind == "lost":
-            return None
-        if kind == "frozen" and source == "odometry":
-            return self._sent_by(source, fault.start)._replace(stamp=time)
-        if kind in ("frozen", "empty", "covered"):
-            return self._spoilt(message, fault)
-        if kind == "late" or (kind == "out_of_order" and len(self._sent[source]) % 2):
-            message = self._sent_by(source, time - fault.size)
-        if message.stamp > self._newest[source]:
-            self._newest[source] = message.stamp
-            self.shown.append(Delivery(time, source, message))
-        elif kind == "late":
-            return None
-        return message
-
-    def _spoilt(self, scan, fault):
-        spoilt = copy.copy(self._sent_by(fault.source, fault.start))
-        spoilt.stamp, spoilt.sensor_pose = scan.stamp, scan.sensor_pose
-        if fault.kind == "empty":
-            spoilt.ranges = np.empty(0)
-        elif fault.kind == "covered":
-            spoilt.ranges = np.full(len(spoilt.ranges), float(fault.size))
-        return spoilt

@@ -1,19 +1,25 @@
 import numpy as np
 import pytest
+from closed_loop import Walkers
 
 from social_force_nav import People, World
-from social_force_nav.core.geometry import Pose
-from social_force_nav.core.unicycle import Twist
-from social_force_nav.sim.hardware.base import Base
+from social_force_nav.sim.episode import Assignment, Episode
 from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.simulation import Simulation
 
 
 class Drive:
-    """A planner on a simulated base. Inputs are values, or functions of this drive."""
+    """A planner on a simulated base, which only a `solid` world stops.
 
-    def __init__(self, planner, pose=(0.0, 0.0, 0.0), period=0.05, latency=0.1):
+    Inputs are values, or functions of this drive. `time` is the planner's clock, and may be set.
+    """
+
+    def __init__(self, planner, pose=(0.0, 0.0, 0.0), period=0.05, latency=0.1, solid=None):
         self.planner, self.period, self.time = planner, period, 0.0
-        self.base = Base(Pose(*map(float, pose)), planner.robot.limits, latency, timeout=0.5)
+        task = Assignment(planner.robot, pose, latency=latency)
+        episode = Episode("drive", solid or World(), Walkers(), [task], period=period)
+        self._simulation = Simulation(episode)
+        self.base = self._simulation.robots[0].base
         self.poses, self.commands = [], []
         self._random = np.random.default_rng(0)
 
@@ -24,8 +30,8 @@ class Drive:
             command = self.planner.step(self.time, **given)
             self.commands.append(command)
             self.poses.append(self.base.pose)
-            self.base.command(self.time, Twist(command.linear, command.angular))
-            self.base.advance(self.time, self.time + self.period)
+            self._simulation.robots[0].command(command.linear, command.angular)
+            self._simulation.advance()
             self.time += self.period
             if command.status == until:
                 break

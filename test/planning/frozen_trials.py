@@ -9,8 +9,9 @@ from closed_loop import Fault, Trial, Walker
 
 from social_force_nav import Robot
 from social_force_nav.datatypes.base_settings import Settings
-from social_force_nav.sim.hardware.base import BaseErrors
+from social_force_nav.sim.hardware.base import BaseErrors, ProtectiveStop
 from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.localiser import Localisation
 
 FILE = Path(__file__).with_suffix(".jsonl")
 
@@ -22,12 +23,13 @@ def _each(read):
 READERS = {
     "robot": Robot.model_validate,
     "goal": tuple,
-    "walls": _each(np.array),
-    "obstacles": _each(np.array),
+    **dict.fromkeys(("walls", "obstacles", "glass", "hidden", "gone"), _each(np.array)),
     "walkers": _each(lambda one: Walker(one["start"], *one["changes"], heading=one["heading"])),
     "lasers": lambda lasers: {name: Laser(**keys) for name, keys in lasers.items()},
     "faults": _each(lambda one: Fault(*one)),
     "errors": BaseErrors.model_validate,
+    "localisation": Localisation.model_validate,
+    "protective_stops": _each(ProtectiveStop.model_validate),
 }
 
 

@@ -5,8 +5,8 @@ import math
 from typing import get_args
 
 import numpy as np
-from blame import gaps_to, outline_of
 from closed_loop import Fault, Trial, Walker, corridor, doorway, rectangle, square
+from contact_geometry import gaps_to, outline_of
 
 from social_force_nav import Robot
 from social_force_nav.sim.hardware.base import BaseErrors

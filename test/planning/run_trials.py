@@ -13,8 +13,9 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from blame import Contact, contacts_of
+from blame import contacts_of
 from closed_loop import PERSON_RADIUS, Run, Trial
+from contact_geometry import Contact
 from random_trials import random_trial
 
 from social_force_nav.core.geometry import Pose
