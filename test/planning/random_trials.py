@@ -2,29 +2,22 @@
 
 import cmath
 import math
-from typing import get_args
 
 import numpy as np
-from closed_loop import Fault, Trial, Walker, corridor, doorway, rectangle, square
+from closed_loop import Trial, Walker, box, corridor, doorway, square
 from contact_geometry import gaps_to, outline_of
-
-from social_force_nav import Robot
-from social_force_nav.sim.hardware.base import BaseErrors
-from social_force_nav.sim.hardware.laser import Laser
-from social_force_nav.sim.hardware.laser_presets import LaserDriver
+from random_hardware import (
+    random_errors,
+    random_fault,
+    random_lasers,
+    random_localisation,
+    random_robot,
+    random_stops,
+)
 
 ROOM_TO_STAND = 0.05  # m, left round the robot at its start and at its goal
 LEG_WIDTH = 0.016  # m, of a chair
-
-# The ranges of nose, tail and width (m), top speed (m/s) and acceleration (m/s²).
-ROBOTS = {
-    "usual": ((0.2, 0.5), (0.2, 0.35), (0.4, 0.7), (0.5, 1.2), (1.0, 2.5)),
-    "tiny": ((0.05, 0.12), (0.05, 0.12), (0.1, 0.2), (0.2, 0.5), (1.0, 3.0)),
-    "long": ((0.6, 1.1), (0.3, 0.8), (0.5, 0.8), (0.5, 1.2), (0.7, 2.0)),
-    "tail-heavy": ((0.2, 0.4), (0.8, 1.3), (0.5, 0.8), (0.5, 1.2), (0.7, 2.0)),
-    "fast": ((0.25, 0.5), (0.2, 0.4), (0.4, 0.7), (1.5, 2.5), (1.0, 3.0)),
-    "heavy": ((0.4, 0.7), (0.4, 0.7), (0.6, 0.9), (0.8, 1.5), (0.3, 0.7)),
-}
+TRACKERS = ("exact", "exact", "positions", "positions", None, None, "legs")
 
 
 class Dice:
@@ -40,10 +33,10 @@ class Dice:
 
 def random_trial(seed, duration=Trial.duration):
     dice = Dice(seed)
-    robot = _robot(dice)
+    robot = random_robot(dice)
     # As far as it drives in about half of the trial.
     distance = dice.between(0.6, 1) * min(3.5 * robot.max_speed, 5 * robot.max_acceleration)
-    bearing = dice.pick(0, 0, 0, dice.between(-1, 1), dice.between(-math.pi, math.pi), math.pi)
+    bearing = dice.pick(0, 0, dice.between(-1, 1), *dice.between(-math.pi, math.pi, 2), math.pi)
     goal = cmath.rect(distance * (1 - 0.4 * abs(bearing) / math.pi), bearing)
     goal_yaw = dice.between(-math.pi, math.pi) if dice.chance(0.4) else None
     ends = [(0.0, 0.0, 0.0), (goal.real, goal.imag, bearing if goal_yaw is None else goal_yaw)]
@@ -55,8 +48,8 @@ def random_trial(seed, duration=Trial.duration):
             if all(gaps_to(robot, end, outline_of(polygon)).min() > ROOM_TO_STAND for end in ends)
         ]
 
-    lasers, tracker = _lasers(dice, robot), dice.pick("exact", "positions", None)
-    walkers = [_walker(dice, robot, goal) for _ in range(dice.pick(0, 0, 1, 2, 3))]
+    lasers, tracker = random_lasers(dice, robot), dice.pick(*TRACKERS)
+    walkers = [_walker(dice, robot, goal) for _ in range(dice.pick(0, 1, 1, 2, 3))]
     latency = dice.pick(0.0, 0.05, 0.1, 0.1, 0.2, 0.3)
     return Trial(
         robot,
@@ -64,69 +57,28 @@ def random_trial(seed, duration=Trial.duration):
         goal_yaw,
         walls=leaving_room(_walls(dice, robot, goal)),
         has_map=dice.chance(0.5),
-        obstacles=leaving_room(_obstacles(dice, robot, goal)),
+        obstacles=leaving_room(_obstacles(dice, robot, goal) + _in_the_swing(dice, robot, bearing)),
         walkers=[one for one in walkers if math.hypot(*one.start) > robot.radius + 0.35],
         tracker=tracker,
         lasers=lasers,
-        faults=[_fault(dice, lasers, tracker) for _ in range(dice.pick(0, 0, 0, 1, 1, 2))],
-        errors=_errors(dice, latency),
+        faults=[random_fault(dice, lasers, tracker) for _ in range(dice.pick(0, 0, 0, 1, 1, 2))],
+        errors=random_errors(dice, latency),
         mode=dice.pick("predictive", "predictive", "reactive"),
         period=dice.pick(0.05, 0.05, 0.1, 0.1, 0.2),
         latency=latency,
         duration=duration,
         seed=seed,
+        glass=leaving_room([_pane(dice, goal)] if dice.chance(0.12) else []),
+        maps_glass=dice.chance(0.3),
+        hidden=leaving_room([_table_top(dice, goal)] if dice.chance(0.08) else []),
+        localisation=random_localisation(dice),
+        protective_stops=random_stops(dice),
     )
 
 
-def _robot(dice):
-    kind = dice.pick(*ROBOTS)
-    nose, tail, width, speed, acceleration = (dice.between(*span) for span in ROBOTS[kind])
-    is_round = kind in ("usual", "tiny", "fast") and dice.chance(0.6)
-    return Robot(
-        **({"radius": width / 2} if is_round else {"footprint": rectangle(nose, tail, width)}),
-        max_speed=speed,
-        max_reverse_speed=dice.pick(0, 0, dice.between(0.3, 1) * speed),
-        max_acceleration=acceleration,
-        max_deceleration=acceleration * dice.pick(1, dice.between(0.7, 1.5)),
-        max_turn_rate=dice.between(0.8, 2.8),
-        max_turn_acceleration=acceleration * dice.between(1.5, 4),
-    )
-
-
-def _lasers(dice, robot):
-    (tail, _), (nose, side) = robot.corners.min(axis=0), robot.corners.max(axis=0)
-    if dice.chance(0.25):
-        corner = dice.pick(0, 0.9) if robot.footprint else 0
-        yaw = math.pi / 4 if corner else 0.0
-        return {
-            "front": _laser(dice, (0.95 * nose, corner * side, yaw), dice.pick(180, 270)),
-            "rear": _laser(dice, (0.95 * tail, -corner * side, yaw + math.pi), dice.pick(180, 270)),
-        }
-    view = dice.pick(180, 240, 270, 360, 360, 360)
-    yaw = dice.pick(0, 0, math.pi / 2, math.pi) if view == 360 else 0
-    masks = []
-    if dice.chance(0.2):
-        half = dice.between(20, 80)
-        masks = [(180 - half, 180 + half)]
-    elif dice.chance(0.2):
-        masks = [(post, post + dice.between(8, 12)) for post in (40, 130, 220, 310)]
-    reads = dice.pick("nan", "over_max", "zero", "inf")
-    masks = [{"sector": np.subtract(m, math.degrees(yaw)).tolist(), "reads": reads} for m in masks]
-    return {"front": _laser(dice, (dice.pick(0, 0.5, 0.95) * nose, 0, yaw), view, masks)}
-
-
-def _laser(dice, mount, view, masks=()):
-    keys = {
-        "driver": dice.pick(None, *get_args(LaserDriver)),
-        "noise": dice.pick(0, 0.005, 0.01, 0.02),
-    }
-    if dice.chance(0.3):
-        keys["range"] = dice.between(2, 6)
-    if dice.chance(0.2):
-        keys["dropout"] = dice.between(0.1, 0.4)
-    if dice.chance(0.3):
-        keys["delay"] = dice.between(0, 0.15)
-    return Laser(mount=mount, field_of_view=view, masks=masks, **keys)
+def has_fault(trial):
+    """Whether it has something that may rightly keep the robot from its goal."""
+    return bool(trial.faults or trial.hidden or any(one.covers for one in trial.lasers.values()))
 
 
 def _walls(dice, robot, goal):
@@ -153,6 +105,29 @@ def _obstacles(dice, robot, goal):
     return obstacles
 
 
+def _in_the_swing(dice, robot, bearing):
+    """A post that the tail would strike, if the robot simply turned to its goal."""
+    if robot.footprint is None or abs(bearing) < 0.5 or dice.chance(0.3):
+        return []
+    tail = complex(robot.corners[:, 0].min(), -math.copysign(robot.corners[:, 1].max(), bearing))
+    side = dice.pick(LEG_WIDTH, 0.05, 0.15)
+    turn = math.copysign(dice.between(0.3, 0.9), bearing)
+    place = cmath.rect(abs(tail) * dice.between(0.85, 1) + side / 2, cmath.phase(tail) + turn)
+    return [square(place.real, place.imag, side)]
+
+
+def _pane(dice, goal):
+    """Across the way, squarely or at a slant."""
+    ends = np.array([(0, -dice.between(0.3, 3)), (0, dice.between(0.3, 3))])
+    slant = dice.pick(0, dice.between(-1, 1))
+    return _moved(ends, goal * dice.between(0.4, 0.8), cmath.phase(goal) + slant)
+
+
+def _table_top(dice, goal):
+    top = box(0, -0.6, dice.between(0.3, 0.8), 0.6)
+    return _moved(top, goal * dice.between(0.3, 0.6), cmath.phase(goal) + dice.between(-0.5, 0.5))
+
+
 def _place_at_stake(dice, robot, goal, size):
     """On the way, or where the robot would swing when it turns at either end."""
     on_the_way = goal * dice.between(0.3, 0.8) + 1j * goal / abs(goal) * dice.between(-0.5, 0.5)
@@ -168,7 +143,7 @@ def _moved(polygon, place, yaw):
 
 def _walker(dice, robot, goal):
     """Stands, or makes for where the robot will be; and there walks on, stops or turns."""
-    if dice.chance(0.25):
+    if dice.chance(0.35):
         place = _place_at_stake(dice, robot, goal, 0.25)
         return Walker((place.real, place.imag), heading=dice.between(0, math.tau))
     share, speed = dice.between(0.3, 1), dice.between(0.5, 1.7)
@@ -184,31 +159,3 @@ def _walker(dice, robot, goal):
     )
     changes = [(time, new.real, new.imag) for time, new in [(0.0, velocity), *later]]
     return Walker((start.real, start.imag), *changes, heading=course)
-
-
-def _fault(dice, lasers, tracker):
-    start, duration = dice.pick(0.0, *dice.between(0.3, 4, 4)), dice.between(0.2, 2.5)
-    laser = dice.pick(*lasers)
-    source = dice.pick("odometry", laser, "people" if tracker else laser)
-    error = (*dice.between(-0.5, 0.5, 2).tolist(), dice.between(-0.1, 0.1))
-    return dice.pick(
-        Fault("frozen", dice.pick("odometry", laser), start, dice.pick(duration, math.inf)),
-        Fault("frozen", dice.pick("odometry", laser), start),
-        Fault("lost", source, start, duration),
-        Fault("late", source, start, duration, dice.between(0.1, 0.8)),
-        Fault("out_of_order", source, start, duration, dice.between(0.1, 1.0)),
-        Fault("empty", laser, start, duration),
-        Fault("covered", laser, start, duration, dice.pick(0.0, math.nan, math.inf)),
-        Fault("jump", "localisation", start, duration, error),
-    )
-
-
-def _errors(dice, latency):
-    """Often at the very edge of the reserve. The lag is a part of the latency."""
-    factor, lag_share = dice.pick(1, dice.between(1, 1.5), 1.5), dice.pick(0, dice.between(0, 0.5))
-    return BaseErrors(
-        latency=factor * (1 - lag_share),
-        lag=factor * lag_share * latency,
-        braking=dice.pick(1, dice.between(0.7, 1), 0.7),
-        odometry_noise=dice.pick(0, dice.between(0, 0.05)),
-    )

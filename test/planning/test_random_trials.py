@@ -4,7 +4,7 @@ import pytest
 from blame import violations_of
 from closed_loop import Run
 from frozen_trials import freeze, frozen_trials
-from random_trials import random_trial
+from random_trials import has_fault, random_trial
 
 FROZEN = frozen_trials()
 
@@ -20,7 +20,7 @@ def test_nor_is_it_in_a_trial_that_once_found_a_fault(name):
 
 
 def test_it_does_not_keep_that_promise_by_standing_still():
-    trials = [trial for trial in map(random_trial, range(40, 70)) if not trial.faults]
+    trials = [trial for trial in map(random_trial, range(40, 70)) if not has_fault(trial)]
     assert sum(Run(trial).arrived for trial in trials) >= len(trials) / 4
 
 
