@@ -5,59 +5,82 @@ python benchmarks/planner_speed.py MAP.yaml
 
 import argparse
 import time
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from social_force_nav import People, Planner, Robot, World
-from social_force_nav.core.geometry import Pose
-from social_force_nav.core.unicycle import Twist
-from social_force_nav.sim.hardware.base import Base
+from social_force_nav.datatypes.command import Command
+from social_force_nav.sim.episode import Assignment, Episode
 from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.loop import Driver
+from social_force_nav.sim.simulation import Simulation
 from social_force_nav.world.floor import Floor
 
-PERIOD, LATENCY = 0.05, 0.1
 CYCLES_PER_GOAL, GOALS = 300, 8
 SPEED = 1.2  # m/s
+NEAREST_ENTRY = 3.0  # m from the robot, so that nobody appears on top of it
+FAR = 0.7  # of the distance to the farthest place, beyond which goals are drawn
+
+
+class Passers:
+    """Walk straight on. Whoever meets a wall or leaves the robot's `spread` enters anew."""
+
+    def __init__(
+        self, world: World, places: NDArray[np.float64], count: int, spread: float
+    ) -> None:
+        self._world, self._places, self._spread = world, places, spread
+        self._random = np.random.default_rng(1)
+        courses = self._random.uniform(0, 2 * np.pi, count)
+        velocities = SPEED * np.column_stack([np.cos(courses), np.sin(courses)])
+        outside = np.full((count, 2), 1e6)
+        self.people = People(outside, velocities=velocities, radii=0.25, ids=np.arange(count))
+
+    def step(self, duration: float, *, others: People | None = None) -> None:
+        assert others is not None
+        self.people, robot = self.people[np.arange(len(self.people))], others.positions[0]
+        positions = self.people.positions
+        positions += self.people.velocities * duration
+        gone = np.hypot(*(positions - robot).T) > self._spread
+        gone |= self._world.clearance(positions) < 0.2
+        if gone.any():
+            distances = np.hypot(*(self._places - robot).T)
+            entries = self._places[(distances > NEAREST_ENTRY) & (distances < self._spread)]
+            positions[gone] = self._random.choice(entries, gone.sum())
+            self.people.ids[gone] += len(positions)
+
+
+class TimedPlanner(Planner):
+    """A `next_goal` is set within the next step, and counts towards its time."""
+
+    next_goal: NDArray[np.float64] | None = None
+    spent = 0.0  # CPU milliseconds of the last step
+
+    def step(self, *arguments: Any, **inputs: Any) -> Command:
+        start = time.process_time()
+        if self.next_goal is not None:
+            self.set_goal(self.next_goal)
+        command = super().step(*arguments, **inputs)
+        self.next_goal, self.spent = None, 1e3 * (time.process_time() - start)
+        return command
 
 
 def cycle_times(world: World, count: int, spread: float) -> NDArray[np.float64]:
     """CPU milliseconds, (goals, cycles), with `count` people kept within `spread` of the robot."""
-    random, robot, floor = np.random.default_rng(0), Robot(), Floor(world, 0.5)
+    random, floor = np.random.default_rng(0), Floor(world, 0.5)
     places = floor.places(floor.largest_region)
-    base = Base(Pose(*random.choice(places).tolist(), 0.0), robot.limits, LATENCY, timeout=0.5)
-    planner = Planner(robot, world=world)
-    positions, ids = np.full((count, 2), 1e6), np.arange(count)
-    courses = random.uniform(0, 2 * np.pi, count)
-    velocities = SPEED * np.column_stack([np.cos(courses), np.sin(courses)])
-    spent = np.empty(GOALS * CYCLES_PER_GOAL)
-    for cycle in range(len(spent)):
-        now = cycle * PERIOD
-        positions += velocities * PERIOD
-        gone = np.hypot(*(positions - base.pose[:2]).T) > spread
-        gone |= world.clearance(positions) < 0.2
-        if gone.any() or cycle % CYCLES_PER_GOAL == 0:
-            distances = np.hypot(*(places - base.pose[:2]).T)
-            entries = places[(distances > 3) & (distances < spread)]
-            positions[gone] = random.choice(entries, gone.sum())
-            ids[gone] += count
-        people = People(positions, velocities=velocities, radii=0.25, ids=ids)
-        scan = Laser().scan(base.pose, world, people, now, random)
-        goal = (
-            random.choice(places[distances > 0.7 * distances.max()])
-            if cycle % CYCLES_PER_GOAL == 0
-            else None
-        )
-
-        start = time.process_time()
-        if goal is not None:
-            planner.set_goal(goal)
-        command = planner.step(now, base.pose, base.twist, people=people, scans=scan)
-        spent[cycle] = 1e3 * (time.process_time() - start)
-
-        base.command(now, Twist(command.linear, command.angular))
-        base.advance(now, now + PERIOD)
-    return spent.reshape(GOALS, CYCLES_PER_GOAL)
+    task = Assignment(Robot(), (*random.choice(places).tolist(), 0.0), lasers=[Laser()])
+    simulation = Simulation(Episode("speed", world, Passers(world, places, count, spread), [task]))
+    driver, spent = Driver(simulation, 0, TimedPlanner), np.empty((GOALS, CYCLES_PER_GOAL))
+    for trip in spent:
+        distances = np.hypot(*(places - simulation.robots[0].pose[:2]).T)
+        driver.planner.next_goal = random.choice(places[distances > FAR * distances.max()])
+        for cycle in range(CYCLES_PER_GOAL):
+            simulation.advance()
+            driver.drive()
+            trip[cycle] = driver.planner.spent
+    return spent
 
 
 def main() -> None:

@@ -24,13 +24,13 @@ ROBOTS = {
 
 
 def random_robot(dice):
-    kind = dice.pick(*ROBOTS)
+    kind = dice.pick(*ROBOTS, "long", "tail-heavy")
     nose, tail, width, speed, acceleration = (dice.between(*span) for span in ROBOTS[kind])
     is_round = kind in ("usual", "tiny", "fast") and dice.chance(0.6)
     return Robot(
         **({"radius": width / 2} if is_round else {"footprint": rectangle(nose, tail, width)}),
         max_speed=speed,
-        max_reverse_speed=dice.pick(0, 0, dice.between(0.3, 1) * speed),
+        max_reverse_speed=dice.pick(0, dice.between(0.3, 1) * speed),
         max_acceleration=acceleration,
         max_deceleration=acceleration * dice.pick(1, dice.between(0.7, 1.5)),
         max_turn_rate=dice.between(0.8, 2.8),
@@ -38,16 +38,16 @@ def random_robot(dice):
     )
 
 
-def random_lasers(dice, robot):
+def random_lasers(dice, robot, may_see_behind):
     (tail, _), (nose, side) = robot.corners.min(axis=0), robot.corners.max(axis=0)
-    if dice.chance(0.25):
+    if may_see_behind and dice.chance(0.25):
         corner = dice.pick(0, 0.9) if robot.footprint else 0
         yaw = math.pi / 4 if corner else 0.0
         return {
             "front": _laser(dice, (0.95 * nose, corner * side, yaw), dice.pick(180, 270)),
             "rear": _laser(dice, (0.95 * tail, -corner * side, yaw + math.pi), dice.pick(180, 270)),
         }
-    view = dice.pick(180, 240, 270, 360, 360, 360)
+    view = dice.pick(180, 240, 270, *[360] * 3 * may_see_behind)
     yaw = dice.pick(0, 0, math.pi / 2, math.pi) if view == 360 else 0
     masks = []
     if dice.chance(0.2):

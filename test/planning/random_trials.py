@@ -36,7 +36,7 @@ def random_trial(seed, duration=Trial.duration):
     robot = random_robot(dice)
     # As far as it drives in about half of the trial.
     distance = dice.between(0.6, 1) * min(3.5 * robot.max_speed, 5 * robot.max_acceleration)
-    bearing = dice.pick(0, 0, dice.between(-1, 1), *dice.between(-math.pi, math.pi, 2), math.pi)
+    bearing = dice.pick(0, 0, dice.between(-1, 1), *dice.between(-math.pi, math.pi, 3), math.pi)
     goal = cmath.rect(distance * (1 - 0.4 * abs(bearing) / math.pi), bearing)
     goal_yaw = dice.between(-math.pi, math.pi) if dice.chance(0.4) else None
     ends = [(0.0, 0.0, 0.0), (goal.real, goal.imag, bearing if goal_yaw is None else goal_yaw)]
@@ -48,16 +48,18 @@ def random_trial(seed, duration=Trial.duration):
             if all(gaps_to(robot, end, outline_of(polygon)).min() > ROOM_TO_STAND for end in ends)
         ]
 
-    lasers, tracker = random_lasers(dice, robot), dice.pick(*TRACKERS)
-    walkers = [_walker(dice, robot, goal) for _ in range(dice.pick(0, 1, 1, 2, 3))]
+    traps = _in_the_swing(dice, robot, bearing) + _behind(dice, robot, bearing)
+    sees_behind = not traps or dice.chance(0.2)
+    lasers, tracker = random_lasers(dice, robot, sees_behind), dice.pick(*TRACKERS)
+    walkers = [_walker(dice, robot, goal) for _ in range(dice.pick(0, 1, 2, 3))]
     latency = dice.pick(0.0, 0.05, 0.1, 0.1, 0.2, 0.3)
     return Trial(
         robot,
         (goal.real, goal.imag),
         goal_yaw,
-        walls=leaving_room(_walls(dice, robot, goal)),
+        walls=leaving_room(_walls(dice, robot, goal, may_be_narrow=not traps)),
         has_map=dice.chance(0.5),
-        obstacles=leaving_room(_obstacles(dice, robot, goal) + _in_the_swing(dice, robot, bearing)),
+        obstacles=leaving_room(_obstacles(dice, robot, goal) + traps),
         walkers=[one for one in walkers if math.hypot(*one.start) > robot.radius + 0.35],
         tracker=tracker,
         lasers=lasers,
@@ -81,7 +83,7 @@ def has_fault(trial):
     return bool(trial.faults or trial.hidden or any(one.covers for one in trial.lasers.values()))
 
 
-def _walls(dice, robot, goal):
+def _walls(dice, robot, goal, may_be_narrow):
     """Laid out along x, then turned towards the goal."""
     length, width = abs(goal), np.ptp(robot.corners[:, 1])
     behind_goal = doorway(length + robot.radius + dice.between(0.06, 0.4), 0, 0)
@@ -90,7 +92,7 @@ def _walls(dice, robot, goal):
         dice.between(0.4, 0.7) * length, dice.between(-0.5, 0.5), width + dice.between(-0.05, 0.6)
     )
     room = corridor(-4, length + 4, 2 * robot.radius + dice.between(1, 4)) + behind_goal
-    walls = dice.pick([], aisle, aisle + behind_goal, door, room, room)
+    walls = dice.pick([], door, room, room, *[aisle, aisle + behind_goal] * may_be_narrow)
     return [_moved(wall, 0, cmath.phase(goal)) for wall in walls]
 
 
@@ -106,14 +108,22 @@ def _obstacles(dice, robot, goal):
 
 
 def _in_the_swing(dice, robot, bearing):
-    """A post that the tail would strike, if the robot simply turned to its goal."""
-    if robot.footprint is None or abs(bearing) < 0.5 or dice.chance(0.3):
+    """Something just beside the tail, which would strike it if the robot simply turned."""
+    if robot.footprint is None or abs(bearing) < 0.5 or dice.chance(0.15):
         return []
-    tail = complex(robot.corners[:, 0].min(), -math.copysign(robot.corners[:, 1].max(), bearing))
-    side = dice.pick(LEG_WIDTH, 0.05, 0.15)
-    turn = math.copysign(dice.between(0.3, 0.9), bearing)
-    place = cmath.rect(abs(tail) * dice.between(0.85, 1) + side / 2, cmath.phase(tail) + turn)
-    return [square(place.real, place.imag, side)]
+    tail, flank = robot.corners.min(axis=0)
+    length, depth = dice.pick((LEG_WIDTH, LEG_WIDTH), (0.1, 0.1), (0.5, 0.2), (1.0, 0.2))
+    x, y = tail * dice.between(0.6, 1), flank - ROOM_TO_STAND - dice.between(0.005, 0.05)
+    return [box(x - length / 2, y - depth, x + length / 2, y) * (1, math.copysign(1, bearing))]
+
+
+def _behind(dice, robot, bearing):
+    """A crate that the robot would back into, on its way to a goal behind it."""
+    if not robot.max_reverse_speed or abs(bearing) < 2 or dice.chance(0.3):
+        return []
+    side = dice.between(0.1, 0.4)
+    x = robot.corners[:, 0].min() - side / 2 - dice.between(0.06, 0.4)
+    return [square(x, dice.between(-1, 1) * robot.corners[:, 1].max(), side)]
 
 
 def _pane(dice, goal):
