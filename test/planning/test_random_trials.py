@@ -20,7 +20,8 @@ def test_nor_is_it_in_a_trial_that_once_found_a_fault(name):
 
 
 def test_it_does_not_keep_that_promise_by_standing_still():
-    trials = [trial for trial in map(random_trial, range(40, 70)) if not has_fault(trial)]
+    drawn = (random_trial(seed, duration=20) for seed in range(40, 70))
+    trials = [trial for trial in drawn if not has_fault(trial)]
     assert sum(Run(trial).arrived for trial in trials) >= len(trials) / 4
 
 
