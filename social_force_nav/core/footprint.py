@@ -9,6 +9,7 @@ from social_force_nav.core.geometry import (
     crossings,
     distance_between,
     distance_from,
+    length,
     rotate,
 )
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel, subroutine
@@ -48,6 +49,15 @@ def gap_to_point(footprint: Footprint, x: float, y: float) -> float:
         distance = min(distance, distance_from(edge, x, y))
         winding += crossings(edge, x, y)
     return (-distance if winding else distance) - footprint.rounding
+
+
+@subroutine
+def gap_from(footprint: Footprint, pose: Pose, x: float, y: float) -> float:
+    """The same for a robot at a pose."""
+    if footprint.rounding:
+        return length(x - pose.x, y - pose.y) - footprint.rounding
+    ahead, left = rotate(x - pose.x, y - pose.y, math.cos(pose.yaw), -math.sin(pose.yaw))
+    return gap_to_point(footprint, ahead, left)
 
 
 @inline

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from social_force_nav.core.jit import compile_kernels
 from social_force_nav.datatypes import checks
-from social_force_nav.datatypes.people import TYPICAL_RADIUS, UNKNOWN, People
+from social_force_nav.datatypes.people import TYPICAL_RADIUS, UNKNOWN, People, joined
 from social_force_nav.perception import imm, likelihood
 from social_force_nav.perception.association import Expectations, pair_by_label, pair_by_place
 from social_force_nav.perception.imm import (
@@ -56,6 +56,10 @@ class Estimates(NamedTuple):
 
     def rows(self, rows: NDArray[np.intp]) -> "Estimates":
         return Estimates._make(column[rows] for column in self)
+
+    def joined(self, more: "Estimates") -> "Estimates":
+        columns = map(np.concatenate, zip(self[1:], more[1:], strict=True))
+        return Estimates(joined(self.people, more.people), *columns)
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -18,23 +18,17 @@ from social_force_nav.datatypes.people import People, move_people
 from social_force_nav.datatypes.scan import Scan, sensor_of
 from social_force_nav.perception.tracker import Tracker
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.surroundings.obstacle_memory import (
-    FloorMemory,
-    ObstacleMemory,
-    classify,
-    packed,
-)
-from social_force_nav.planning.surroundings.retention import UNMAPPED
 from social_force_nav.planning.watchdog import Halt, Watchdog
-from social_force_nav.sensing.odometry import Odometry, OdometryHistory, is_same_pose
-from social_force_nav.sensing.scans import FrozenScan, LaserReader, Reading, check_against_map
+from social_force_nav.sensing.monitor import FrozenScan, SensorMonitor, Sight
+from social_force_nav.sensing.odometry import Odometry, OdometryHistory, is_same_pose, is_still
+from social_force_nav.sensing.scans import ScanReader
 from social_force_nav.world.world import World
 
 Scans = Scan | Iterable[Scan | None] | Mapping[str, Scan | None]
 ODOMETRY, PEOPLE, POINTS, SCAN, SCANS = "odometry", "people", "obstacle_points", "scan", "scans"
 FASTEST = 100.0  # m/s or rad/s; a reading beyond it is corrupt
 OVERTAKEN = 1.0  # s; people so much older than their source's newest are dropped
-STILL = Twist(0.02, 0.05)  # a pose may stay the same under a twist as small as this
+FASTEST_TURN = 25.0  # rad/s; some drivers report more for one message, when the yaw wraps
 LONGEST_REPEAT = 0.11  # s for which a moving base's pose may repeat, and still place a scan
 LEAP = 3.0  # m from one message to the next: the odometry has been reset
 
@@ -49,31 +43,33 @@ class OdometryInput(NamedTuple):
 
 
 class Inputs:
-    def __init__(self, footprint: Footprint, sources: Iterable[str]) -> None:
-        self._footprint = footprint
+    """`on_reset` is called when all places are lost, as when the odometry starts afresh."""
+
+    def __init__(
+        self, footprint: Footprint, sources: Iterable[str], on_reset: Callable[[], None]
+    ) -> None:
+        self._footprint, self._on_reset = footprint, on_reset
+        self._readers: dict[str, ScanReader] = {}
+        self.monitors: dict[str, SensorMonitor] = {}
         self._watchdog = Watchdog([ODOMETRY, *sources])
         self.restart()
 
     def restart(self) -> None:
         """Forget all that was sensed, as after a jump of the clock."""
         self._watchdog.forget()
-        self._lasers: dict[str, LaserReader] = {}
-        self.odom_frame = ORIGIN  # its pose in the world
+        self.odom_frame = ORIGIN  # its pose in the world, as localisation has it
+        self._skew, self._was_corrupt = 0.0, False
         self._forget_places()
 
     def _forget_places(self) -> None:
         self.history, self._repeating_for = OdometryHistory(), 0.0
-        self.tracker, self.obstacles, self.floor = Tracker(), ObstacleMemory(), FloorMemory()
-        self.readings: dict[str, Reading] = {}
-        self.views = packed([])  # of those readings
-        self.given_points = np.empty((0, 2))
-        for name, laser in self._lasers.items():
-            laser.forget_places()
+        self.tracker, self.given_points = Tracker(), np.empty((0, 2))
+        self.sights: dict[str, Sight] = {}
+        self._stamps: dict[str, float] = {}  # of each laser's last scan
+        for name, monitor in self.monitors.items():
+            monitor.forget_places()
             self._watchdog.expect(name)
-
-    def forget_cover(self) -> None:
-        for laser in self._lasers.values():
-            laser.forget_cover()
+        self._on_reset()
 
     @property
     def odometry(self) -> Odometry | None:
@@ -90,12 +86,17 @@ class Inputs:
         with self._receiving(ODOMETRY):
             x, y, yaw = checks.finite("pose", pose, (3,)).tolist()
             speeds = checks.finite("twist", twist, (2,))
+            was_corrupt, self._was_corrupt = self._was_corrupt, abs(speeds[1]) > FASTEST_TURN
+            if self._was_corrupt and not was_corrupt and self.odometry is not None:
+                speeds = np.array([speeds[0], self.odometry.twist.angular])
             checks.require("twist", speeds, abs(speeds) < FASTEST, f"within ±{FASTEST:g}")
             frame = self.odom_frame
             if odom_frame is not None:
                 frame = Pose(*checks.finite("odom_frame", odom_frame, (3,)).tolist())
             stamp = None if stamp is None else checks.seconds("odometry_stamp", stamp)
-            stamp = self._watchdog.accept(ODOMETRY, stamp, time)
+            given_stamp, stamp = stamp, self._watchdog.accept(ODOMETRY, stamp, time)
+            # Scans are placed by the odometry's clock, which may be ahead of the caller's.
+            self._skew = 0.0 if given_stamp is None else given_stamp - stamp
             self.odom_frame, pose = frame, compose(invert(frame), Pose(x, y, wrap(yaw)))
             self._add_odometry(Odometry(stamp, pose, Twist(*speeds.tolist())))
 
@@ -105,7 +106,7 @@ class Inputs:
             return
         if last is not None and math.dist(new.pose[:2], last.pose[:2]) > LEAP:
             self._forget_places()
-        moves = abs(new.twist.linear) > STILL.linear or abs(new.twist.angular) > STILL.angular
+        moves = not is_still(new.twist)
         if last and moves and new.twist == last.twist and is_same_pose(new.pose, last.pose):
             # It is no news, so the robot's place is worked out from the commands since.
             self._repeating_for = new.stamp - last.stamp
@@ -158,41 +159,28 @@ class Inputs:
             raise ValueError(f"it is a {type(scan).__name__}, not a Scan")
         if not len(scan.ranges):
             raise ValueError("it has no beams")
-        laser = self._lasers.get(name) or self._lasers.setdefault(
-            name, LaserReader(self._footprint)
-        )
-        if scan.stamp is not None and scan.stamp < laser.stamp:
+        given = None if scan.stamp is None else scan.stamp - self._skew
+        if scan.stamp is not None and scan.stamp < self._stamps.get(name, -math.inf):
             return False
-        stamp = self._watchdog.accept(name, scan.stamp, time)
+        self._watchdog.accept(name, scan.stamp, time)
+        self._stamps[name] = time if scan.stamp is None else scan.stamp
         if self._repeating_for > LONGEST_REPEAT:
             return False
         if scan.sensor_pose is not None and self.odom_frame != ORIGIN:
             scan = copy.copy(scan)
             scan.sensor_pose = np.array(compose(invert(self.odom_frame), sensor_of(scan)))
-        foremost = max(other.mount_x for other in self._lasers.values())
+        if name not in self.monitors:
+            self._readers[name], self.monitors[name] = ScanReader(self._footprint), SensorMonitor()
+        reading = self._readers[name].read(
+            scan, time if given is None else given, time, self.history
+        )
         try:
-            reading = laser.read(scan, stamp, time, self.history, foremost)
+            self.sights[name] = self.monitors[name].judge(reading, world, self.odom_frame)
         except FrozenScan:
             self._watchdog.doubt(name, "it repeats one scan, though the robot has moved")
             return False
-        check_against_map(reading.view, world, self.odom_frame)
-        self.readings[name] = reading
         self._watchdog.feed(name, min(reading.stamp, time))
         return True
-
-    def remember(self, names: list[str], world: World, life: float, near: float) -> None:
-        """Add these lasers' readings to what is known of obstacles and of the floor."""
-        for name in names:
-            reading = self.readings[name]
-            if not reading.is_repeat:
-                people = self.tracker.estimate(reading.stamp)
-                kinds = classify(reading, people, world, self.odom_frame)
-                self._lasers[name].fixed_points = reading.points[kinds <= UNMAPPED]
-                self.obstacles.update(reading, list(self._lasers).index(name), kinds, life, near)
-        if names and self.odometry is not None:
-            views = [reading.view for reading in self.readings.values()]
-            self.views = packed(views)
-            self.floor.update(self.odometry.pose, views)
 
     @contextmanager
     def _receiving(self, source: str) -> Iterator[None]:

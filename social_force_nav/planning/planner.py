@@ -11,16 +11,17 @@ from social_force_nav.core import footprint, grid, raycast, wall_tree
 from social_force_nav.core.geometry import Pose, clamp
 from social_force_nav.core.jit import compile_kernels
 from social_force_nav.core.poses import compose
-from social_force_nav.core.unicycle import AT_REST, Limits, Twist, braked, reachable
+from social_force_nav.core.unicycle import AT_REST, Twist, braked, reachable
 from social_force_nav.datatypes import checks
 from social_force_nav.datatypes.command import Command, Plan, Status
 from social_force_nav.datatypes.people import People
 from social_force_nav.datatypes.robot import Robot
 from social_force_nav.perception import extrapolation
 from social_force_nav.planning.behaviour import turning_place
-from social_force_nav.planning.behaviour.navigator import Navigator, Now
+from social_force_nav.planning.behaviour.navigator import HELD, Navigator
 from social_force_nav.planning.behaviour.states import Report
 from social_force_nav.planning.controller import forecast, links, sampler
+from social_force_nav.planning.controller.control_law import CRAWL_SPEED
 from social_force_nav.planning.controller.local_planner import LocalPlanner
 from social_force_nav.planning.controller.steering import Motion
 from social_force_nav.planning.controller.tuned_weights import WEIGHTS
@@ -30,13 +31,16 @@ from social_force_nav.planning.routes import inflation, navigation_function
 from social_force_nav.planning.routes.goal import AisleGoal, Goal, PathGoal
 from social_force_nav.planning.safety import stop_check
 from social_force_nav.planning.safety.safety_check import LONG_LATENCY, SafetyCheck
+from social_force_nav.planning.safety.stop_check import CLEAR, StopCheck, check_stop
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.stall import Stall, StallWatch
-from social_force_nav.planning.surroundings import proximity, retention
-from social_force_nav.planning.surroundings.nearby_people import nearest
-from social_force_nav.planning.surroundings.world_view import WorldView
-from social_force_nav.sensing import beams, free_space, occlusion
-from social_force_nav.sensing.odometry import CommandLog, Odometry
+from social_force_nav.planning.surroundings import bystanders, proximity, retention
+from social_force_nav.planning.surroundings.snapshot import RobotState, Snapshot
+from social_force_nav.planning.surroundings.surroundings import Surroundings
+from social_force_nav.planning.watchdog import Halt
+from social_force_nav.sensing import beam_ends, beams, free_space, icp, occlusion, sectors, shapes
+from social_force_nav.sensing.base_monitor import BaseMonitor, BaseState
+from social_force_nav.sensing.odometry import CommandLog
+from social_force_nav.sensing.sectors import PROVEN
 from social_force_nav.world.world import World, world_or_open
 
 Mode = Literal["predictive", "reactive"]
@@ -50,6 +54,11 @@ KERNELS = (
     grid,
     wall_tree,
     beams,
+    bystanders,
+    sectors,
+    shapes,
+    beam_ends,
+    icp,
     free_space,
     occlusion,
     raycast,
@@ -64,14 +73,7 @@ KERNELS = (
     stop_check,
     turning_place,
 )
-STALLS = {
-    Stall.FROZEN: Report(
-        Status.STALE_INPUT, "odometry has frozen: it shows none of the robot's driving"
-    ),
-    Stall.UNKNOWN: Report(
-        Status.WAITING, "odometry shows no answer to commands; are the motors off, or is it frozen?"
-    ),
-}
+FROZEN = Report(Status.STALE_INPUT, "odometry has frozen: it shows none of the robot's driving")
 
 
 class Planner:
@@ -107,13 +109,14 @@ class Planner:
         self.speed_limit: float | None = None  # m/s, below the robot's own
         compile_kernels(*KERNELS)
         self._footprint = body = self._robot.body
-        self._inputs = Inputs(body, [sources] if isinstance(sources, str) else sources)
+        self._surroundings = Surroundings(self._robot, world)
+        self._base = BaseMonitor(LONG_LATENCY * self._latency)
+        sources = [sources] if isinstance(sources, str) else sources
+        self._inputs = Inputs(body, sources, on_reset=self._forget_places)
         local_planner = LocalPlanner(body, self._period, mode == "predictive", weights, random)
         give_up_time = _within("give_up_time", give_up_time, 0.0, 1e9)
         self._navigator = Navigator(body, local_planner, self._period, give_up_time, random)
-        self._navigator.set_world(world)
         self._safety = SafetyCheck(body, self._period, self._latency)
-        self._stall_watch = StallWatch(self._latency)
         self._time, self._objection = -math.inf, ""
         self._pause: str | None = None  # its reason
 
@@ -144,7 +147,7 @@ class Planner:
 
     def set_world(self, world: World | None) -> None:
         """Replace the map, and keep the goal."""
-        self._navigator.set_world(world_or_open(world))
+        self._surroundings.set_world(world_or_open(world))
 
     def set_goal(
         self, goal: ArrayLike, *, yaw: float | None = None, tolerance: float = TOLERANCE
@@ -173,9 +176,6 @@ class Planner:
         self._navigator.set_goal(kind(points, *_arrival(yaw, tolerance), deviation), self._pose())
 
     def cancel(self) -> None:
-        """Also takes the caller's word that no laser is covered, and that the wheels turn."""
-        self._inputs.forget_cover()
-        self._stall_watch.reset()
         self._navigator.set_goal(None, None)
 
     def pause(self, reason: str = "paused") -> None:
@@ -217,7 +217,7 @@ class Planner:
         scans: Scans | None,
         obstacle_points: ArrayLike | None,
     ) -> Command:
-        inputs, navigator, settings = self._inputs, self._navigator, self.settings
+        inputs, navigator = self._inputs, self._navigator
         jumped_back, self._time = self._time - time, time
         self._safety.note_interval(-jumped_back if math.isfinite(jumped_back) else 0.0)
         if jumped_back > 0:
@@ -231,27 +231,41 @@ class Planner:
         inputs.take_odometry(time, odometry)
         inputs.take_people(time, people)
         inputs.take_points(time, obstacle_points)
-        if lasers := inputs.take_scans(time, scans, navigator.world):
-            limits = self._robot.limits
-            near = (
-                self._footprint.reach + NEAR + self._safety.braking_distance(limits.speed, limits)
-            )
-            inputs.remember(lasers, navigator.world, settings.obstacle_memory, near)
-        fault, stall = inputs.check(time, settings), Stall.NONE
-        if inputs.odometry is not None:
-            reading = next(iter(inputs.readings.values()), None)
-            stall = self._stall_watch.judge(time, inputs.odometry, self._log.last, reading)
-        if navigator.goal is None:
-            return self.brake(time, Status.IDLE, "no goal")
+        self._sense(time, inputs.take_scans(time, scans, self._surroundings.world))
+        if halt := self._cause_to_stand(time):
+            return self.brake(time, *halt)
+        now = self._surroundings.snapshot(time, inputs, self._state(time), self.settings)
+        check = self._safety.prepare(now, self._log)
+        if self._base.state != BaseState.FOLLOWS:
+            return self._probe(now, check)
+        decision, report = navigator.decide(now, check)
+        if decision is None:
+            return self._halt(time, report)
+        # Braking must go on from what was sent, as it was checked, however far the base lags.
+        last = self._log.last if self._log.has_commands else now.robot.motion.twist
+        twist, self._objection = self._safety.allow(check, decision.twists, last, now.strays)
+        return self._send(time, twist, report, decision.plan)
+
+    def _sense(self, time: float, fresh: list[str]) -> None:
+        inputs, limits = self._inputs, self._robot.limits
+        near = self._footprint.reach + NEAR + self._safety.braking_distance(limits.speed, limits)
+        self._surroundings.update(time, inputs, fresh, self.settings.obstacle_memory, near)
+        if (odometry := inputs.odometry) is not None:
+            reading = next((sight.reading for sight in inputs.sights.values()), None)
+            self._base.judge(time, odometry, self._log.last, reading)
+            if self._base.bump is not None:
+                self._surroundings.bumps.add(time, odometry.pose, self._base.bump)
+
+    def _cause_to_stand(self, time: float) -> Halt | None:
+        if self._navigator.goal is None:
+            return Halt(Status.IDLE, "no goal")
         if self._pause is not None:
-            return self.brake(time, Status.WAITING, self._pause)
-        if fault is not None:
-            return self.brake(time, *fault)
-        if stall == Stall.FROZEN and self._stall_watch.probe(time) == AT_REST:
-            return self.brake(time, *STALLS[stall][:2])
+            return Halt(Status.WAITING, self._pause)
+        if fault := self._inputs.check(time, self.settings):
+            return fault
         if self.speed_limit is not None and not self.speed_limit > 0:
-            return self.brake(time, Status.WAITING, f"the speed limit is {self.speed_limit} m/s")
-        return self._drive(time, stall)
+            return Halt(Status.WAITING, f"the speed limit is {self.speed_limit} m/s")
+        return None
 
     def brake(self, time: float, status: Status, reason: str) -> Command:
         """Slow from the last command as fast as the base can; it needs no input."""
@@ -263,47 +277,45 @@ class Planner:
         twist = braked(self._log.last, self._robot.limits, self._safety.hold)
         return self._send(time, twist, report)
 
-    def _drive(self, time: float, stall: Stall) -> Command:
-        inputs, navigator, settings = self._inputs, self._navigator, self.settings
-        assert inputs.odometry is not None
-        people = nearest(inputs.tracker.estimates(time), inputs.odometry.pose)
-        check = self._safety.prepare(
-            time,
-            inputs,
-            people,
-            navigator.world,
-            self._log,
-            self._robot.limits,
-            settings.safety_margin,
-        )
-        pose, twist = compose(inputs.odom_frame, check.nominal.pose), check.nominal.twist
-        start = Odometry(time + self._latency, pose, twist)
-        view = WorldView(inputs, people, navigator.world, pose)
-        now = Now(
-            time,
-            inputs.odometry.twist,
-            start,
-            self._motion(twist),
-            self._limits(),
-            view,
-            check,
-            self._objection,
-            settings,
-        )
-        decision, report = navigator.decide(now)
-        if stall != Stall.NONE and decision is not None:
-            navigator.states.pause()
-            wanted = self._stall_watch.probe(time)
-            probe = reachable(self._log.last, wanted, self._robot.limits, self._period)
-            decision, report = decision._replace(twists=np.array([[0.0, *probe]])), STALLS[stall]
-        if decision is None:
-            return self._halt(time, report)
-        # Braking must go on from what was sent, as it was checked, however far the base lags.
-        last = self._log.last if self._log.has_commands else now.motion.twist
-        twist, self._objection = self._safety.allow(check, decision.twists, last)
-        return self._send(time, twist, report, decision.plan)
+    def _probe(self, now: Snapshot, check: StopCheck) -> Command:
+        """The base is at rest, or cannot be told from one that is, so there is no ramp."""
+        self._navigator.states.pause()
+        probe = self._base.probe(may_reverse=now.robot.limits.reverse_speed > 0)
+        if probe != AT_REST:
+            probe = reachable(self._log.last, probe, now.robot.able, self._period)
+        if probe != AT_REST and check_stop(check, np.array([[0.0, *probe]])) != CLEAR:
+            probe = AT_REST
+        return self._send(now.time, probe, FROZEN if self._base.state == BaseState.FROZEN else HELD)
 
-    def _motion(self, foreseen: Twist) -> Motion:
+    def _state(self, time: float) -> RobotState:
+        history, frame, able = self._inputs.history, self._surroundings.frame, self._robot.limits
+        assert history.latest is not None
+        assert history.last_moved is not None
+        measured, last_moved = (
+            known._replace(pose=compose(frame, known.pose))
+            for known in (history.latest, history.last_moved)
+        )
+        caution = self._caution(time, history.latest.pose)
+        speed = min(able.speed, max(self.speed_limit or math.inf, 0.01))
+        speed = float(min(speed, CRAWL_SPEED) if caution else speed)
+        reverse_speed = min(able.reverse_speed, speed) if self._inputs.sights else 0.0
+        limits = able._replace(speed=speed, reverse_speed=float(reverse_speed))
+        start = self._log.foresee(measured, time, self._latency, able)
+        motion = self._motion(start.twist, speed)
+        return RobotState(
+            measured, last_moved, start, motion, able, limits, caution, self._objection
+        )
+
+    def _caution(self, time: float, pose: Pose) -> str:
+        if self._surroundings.outlook.trust != PROVEN:
+            return (
+                f"crawling, since {self._surroundings.outlook.laser} has yet to show that it works"
+            )
+        if self._base.is_wary or self._surroundings.bumps.is_near(time, pose):
+            return "crawling where the base did not follow"
+        return ""
+
+    def _motion(self, foreseen: Twist, top_speed: float) -> Motion:
         """Plans go on from the last command, so that the odometry's noise does not reach them."""
         linear, angular = (
             clamp(sent, real - error, real + error)
@@ -313,18 +325,16 @@ class Planner:
         if self._log.last == AT_REST and not is_followed:
             return Motion(foreseen, 0.0)  # somebody else has been driving
         # Braking for a lowered speed limit ends at that limit.
-        is_at_limit = linear > self._limits().speed - 1e-6 and self._log.acceleration < 0
+        is_at_limit = linear > top_speed - 1e-6 and self._log.acceleration < 0
         return Motion(Twist(linear, angular), 0.0 if is_at_limit else self._log.acceleration)
 
     def _pose(self) -> Pose | None:
         odometry = self._inputs.odometry
-        return odometry and compose(self._inputs.odom_frame, odometry.pose)
+        return odometry and compose(self._surroundings.frame, odometry.pose)
 
-    def _limits(self) -> Limits:
-        limits = self._robot.limits
-        speed = min(limits.speed, max(self.speed_limit or math.inf, 0.01))
-        reverse_speed = min(limits.reverse_speed, speed) if self._inputs.readings else 0.0
-        return limits._replace(speed=float(speed), reverse_speed=float(reverse_speed))
+    def _forget_places(self) -> None:
+        self._surroundings.forget_places()
+        self._base.forget_places()
 
     def _send(self, time: float, twist: Twist, report: Report, plan: Plan | None = None) -> Command:
         """Within the robot's limits, even if it has been pushed beyond them."""

@@ -5,39 +5,58 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.geometry import Pose
+from social_force_nav.core.geometry import Pose, length, rotate
+from social_force_nav.core.jit import Floats, Floats2D, Ints, kernel
 from social_force_nav.core.poses import ORIGIN
 
-
-def beam_ends(
-    ranges: NDArray[np.float64], angles: NDArray[np.float64], motion: Pose
-) -> NDArray[np.complex128]:
-    """Where the beams end, seen from the middle of a sweep over which the laser made `motion`."""
-    if motion == ORIGIN:
-        return ranges * np.exp(1j * angles)
-    shares = np.linspace(-0.5, 0.5, len(ranges))
-    shift = complex(motion.x, motion.y) * np.exp(-0.5j * motion.yaw)
-    return shares * shift + ranges * np.exp(1j * (angles + shares * motion.yaw))
+FAR_AWAY = 1e3  # m, at which a silent beam is taken to end
+STRETCH = 0.7  # beams to each side, that one fills where a turn has pulled them apart
 
 
-def deskewed(
-    ranges: NDArray[np.float64], angles: NDArray[np.float64], motion: Pose
-) -> NDArray[np.float64]:
-    """The ranges at the same angles, had all been taken in the middle of the sweep.
+@kernel
+def lay_beams(
+    ranges: Floats,
+    first: float,
+    increment: float,
+    motion: Pose,
+    ends: Floats2D,
+    depths: Floats,
+    beams: Ints,
+) -> None:
+    """See the sweep from its middle: where each beam `ends`, and the `depths` at the same angles.
 
-    Those that are not finite move with their beams. A direction that no beam took gets NaN.
+    `beams` gets the one that each depth comes from, or -1 where none took that direction.
     """
-    if motion == ORIGIN or len(ranges) < 2:
-        return ranges
-    count, increment, hits = len(ranges), angles[1] - angles[0], np.isfinite(ranges)
-    ends = beam_ends(np.where(hits, ranges, 1e3), angles, motion)
-    per_turn = round(math.tau / abs(increment))
-    places = ((np.angle(ends) - angles[0]) / increment + 0.5) % (math.tau / abs(increment)) - 0.5
-    depths = np.where(hits, abs(ends), ranges)
-    result = np.full(min(max(count, per_turn) + 1, 2 * count), np.nan)
-    # First the gaps that stretching leaves, and then each beam's own place.
-    for shift in (-0.7, 0.7, 0.0):
-        beams = np.rint(places + shift).astype(np.intp).clip(-1, len(result) - 1)
-        result[beams] = depths
-    np.fmin.at(result, beams[hits], depths[hits])
-    return result[:count]
+    count, per_turn = len(ranges), math.tau / abs(increment)
+    is_still = motion.x == motion.y == motion.yaw == 0.0
+    dx, dy = rotate(motion.x, motion.y, math.cos(0.5 * motion.yaw), -math.sin(0.5 * motion.yaw))
+    for beam in range(count):
+        share, reach = beam / max(count - 1, 1) - 0.5, ranges[beam]
+        angle = first + beam * increment + share * motion.yaw
+        reach = reach if reach < math.inf else FAR_AWAY
+        ends[beam, 0] = share * dx + reach * math.cos(angle)
+        ends[beam, 1] = share * dy + reach * math.sin(angle)
+        depths[beam], beams[beam] = (ranges[beam], beam) if is_still else (math.nan, -1)
+    # First the gaps that stretching leaves, then each beam's own place, where the nearest wins.
+    for turn in range(0 if is_still else 2):
+        for beam in range(count):
+            x, y = ends[beam, 0], ends[beam, 1]
+            place = ((math.atan2(y, x) - first) / increment + 0.5) % per_turn - 0.5
+            depth = length(x, y) if ranges[beam] < math.inf else ranges[beam]
+            leeway = 0.0 if turn else STRETCH
+            for slot in range(max(round(place - leeway), 0), min(round(place + leeway) + 1, count)):
+                is_taken = turn and beams[slot] >= count and not depth < depths[slot]
+                if not is_taken:
+                    depths[slot], beams[slot] = depth, beam + turn * count
+    for slot in range(count):
+        beams[slot] -= count * (beams[slot] >= count)
+
+
+def deskew(
+    ranges: NDArray[np.float64], first: float, increment: float, motion: Pose = ORIGIN
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int32]]:
+    """The ends, depths and beams of `lay_beams`."""
+    count = len(ranges)
+    laid = np.empty((count, 2)), np.empty(count), np.empty(count, np.int32)
+    lay_beams(ranges, first, increment, motion, *laid)
+    return laid

@@ -1,16 +1,12 @@
-"""What each beam of a scan means: a return, open floor, or a direction in which it is blind."""
+"""How far each beam of a scan went, with less noise and without the robot's own body."""
 
 import math
 from typing import NamedTuple
 
 from social_force_nav.core.footprint import Footprint, gap_to_point
-from social_force_nav.core.geometry import Pose, length, wrap
-from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel
-from social_force_nav.sensing.free_space import View, beam_towards
+from social_force_nav.core.geometry import Pose, length
+from social_force_nav.core.jit import Floats, inline, kernel
 
-# What is known of each degree round a laser. COVERED ones fell silent where something had to be.
-SECTORS = 360
-UNANSWERED, ANSWERED, COVERED = range(3)
 SMOOTHING_SPAN = 0.02  # m to each side, over which the returns from one surface are averaged
 SAME_SURFACE = 0.04  # m of range
 MOST_SMOOTHED = 8  # beams to each side
@@ -27,12 +23,7 @@ class Beams(NamedTuple):
     first: Pose  # the laser, turned to its first beam
     increment: float
     ranges: Floats  # inf where a beam is silent, and -inf where something is too close to measure
-    range_min: float
-
-
-@inline
-def _sector_of(angle: float) -> int:
-    return math.floor(angle * (SECTORS / math.tau) + 0.5) % SECTORS
+    blind: float  # m within which it measures nothing
 
 
 @inline
@@ -54,14 +45,14 @@ def _may_be_too_long(beams: Beams, beam: int) -> bool:
     ranges, own = beams.ranges, beams.ranges[beam]
     one, other = ranges[max(beam - 2, 0)], ranges[min(beam + 2, len(ranges) - 1)]
     is_lone = min(abs(one), abs(other)) > own + 2.0 * SAME_SURFACE
-    return is_lone or own < beams.range_min + AT_LEAST_RANGE
+    return is_lone or own < beams.blind + AT_LEAST_RANGE
 
 
 @inline
 def _mark_too_close(beams: Beams) -> None:
     """Most drivers are silent about what is too close, but its surface shows on either side."""
     ranges, step, start = beams.ranges, abs(beams.increment), 0
-    widest, limit = int(WIDEST_GAP / step), beams.range_min + AT_LEAST_RANGE
+    widest, limit = int(WIDEST_GAP / step), beams.blind + AT_LEAST_RANGE
     for end in range(len(ranges) + 1):
         if end < len(ranges) and ranges[end] == math.inf:
             continue
@@ -85,7 +76,7 @@ def measure_depths(beams: Beams, footprint: Footprint, depths: Floats, doubts: F
         depth, doubts[beam] = beams.ranges[beam], 0.0
         if depth < math.inf:
             is_too_close = depth < 0.0
-            depth = beams.range_min if is_too_close else _smoothed(beams, beam)
+            depth = beams.blind if is_too_close else _smoothed(beams, beam)
             is_near = depth < footprint.reach + length(x, y) + NEAR
             if is_too_close or is_near:
                 angle = yaw + beam * beams.increment
@@ -97,55 +88,3 @@ def measure_depths(beams: Beams, footprint: Footprint, depths: Floats, doubts: F
                 depth = math.nan if gap <= 0.0 else max(depth - doubt, 1e-3)
                 doubts[beam] = 0.0 if is_too_close else doubt
         depths[beam] = depth
-
-
-@kernel
-def mask_sectors(
-    depths: Floats, first: float, increment: float, ahead: float, unmasked: float, sectors: Ints
-) -> None:
-    """Learn which sectors answer, and put NaN for the silent beams of the others.
-
-    Angles are in the laser's frame. Within `unmasked` of `ahead`, silence always means open floor.
-    """
-    uncovered = 0
-    for beam in range(len(depths)):
-        if depths[beam] < math.inf:
-            sector = _sector_of(first + beam * increment)
-            uncovered += sectors[sector] == COVERED
-            sectors[sector] = ANSWERED
-    for sector in range(SECTORS if uncovered else 0):
-        if sectors[sector] == COVERED:
-            sectors[sector] = ANSWERED
-    for beam in range(len(depths)):
-        if depths[beam] == math.inf:
-            angle = first + beam * increment
-            known = sectors[_sector_of(angle)]
-            if known == COVERED or (known == UNANSWERED and abs(wrap(angle - ahead)) > unmasked):
-                depths[beam] = math.nan
-
-
-@kernel
-def find_covered(
-    view: View, first: float, expected: Floats2D, least: float, sectors: Ints, due: Ints
-) -> None:
-    """Mark each run of silent beams in which `least` radians should have met `expected` points.
-
-    `first` is the first beam's angle in the laser's frame, and `due` is room for a mark on each.
-    """
-    count = len(view.depths)
-    due[:] = 0
-    for point in range(len(expected)):
-        beam = round(beam_towards(view, view.middle, expected[point, 0], expected[point, 1]))
-        if 0 <= beam < count:
-            due[beam] = 1
-    start = missing = 0
-    for beam in range(count + 1):
-        if beam < count and not view.depths[beam] < view.reach:
-            missing += due[beam] * (view.depths[beam] >= view.reach)
-            continue
-        if missing * abs(view.increment) >= least:
-            for silent in range(start, beam):
-                sector = _sector_of(first + silent * view.increment)
-                if view.depths[silent] >= view.reach:
-                    sectors[sector], view.depths[silent] = COVERED, math.nan
-        start, missing = beam + 1, 0

@@ -1,63 +1,51 @@
-"""Correct a scan for the laser's motion during its sweep."""
+"""Correct scans for the laser's motion during a sweep, where there is no odometry to tell it."""
 
 import copy
 import math
 from collections import defaultdict, deque
+from functools import partial
 
 import numpy as np
 
 from social_force_nav.core.geometry import Pose
+from social_force_nav.core.jit import compile_kernels
 from social_force_nav.core.poses import compose, invert
 from social_force_nav.datatypes.scan import Scan, sensor_of
-from social_force_nav.sensing.beam_ends import deskewed
-from social_force_nav.sensing.sweep_order import SweepOrder
+from social_force_nav.sensing import beam_ends
+from social_force_nav.sensing.sweep_timing import SweepTiming
 
 OTHER_LASER = 1.0  # rad; a scan that faces this far from another comes from another laser
 LONGEST_GAP = 0.6  # s between two scans, over which a laser's motion is taken to be steady
 
 
-class SweepClock:
-    """When one laser's sweeps take place. Some drivers stamp their end, and not their start."""
-
-    def __init__(self) -> None:
-        self._stamps_the_end = False
-
-    def span(self, scan: Scan, stamp: float, now: float) -> tuple[float, float]:
-        """The times of the first beam and the last."""
-        duration = scan.time_increment * (len(scan.ranges) - 1)
-        # No scan arrives before it is complete.
-        self._stamps_the_end |= stamp + 0.75 * abs(duration) > now + 1e-9 and duration != 0
-        start = stamp - abs(duration) * self._stamps_the_end + max(-duration, 0.0)
-        return start, start + duration
-
-
 class Deskewer:
-    """For a caller without odometry: the lasers are taken to move as they did since their last."""
+    """Each laser is taken to move as it did since its last scan."""
 
     def __init__(self) -> None:
-        self._clock = SweepClock()
         self._poses: deque[tuple[float, Pose]] = deque(maxlen=8)
         # By the limits of range, which tell one make of laser from another.
-        self._orders: dict[tuple[float, float], SweepOrder] = defaultdict(SweepOrder)
+        self._timings: dict[tuple[float, float], SweepTiming] = defaultdict(SweepTiming)
+        compile_kernels(beam_ends)
 
     def correct(self, scan: Scan, stamp: float, now: float) -> Scan:
         """The scan as if taken at one instant, with the stamp and pose of its sweep's middle."""
-        # A caller who gives no later time than the stamp does not say when the scan arrived.
-        first, last = self._clock.span(scan, stamp, now if now > stamp else math.inf)
         sensor, earlier = sensor_of(scan), list(self._poses)
         self._poses.appendleft((stamp, sensor))
-        for then, pose in earlier if first != last else ():
+        for then, pose in earlier if scan.time_increment and len(scan.ranges) > 1 else ():
             step = compose(invert(pose), sensor)
             if 0 < stamp - then < LONGEST_GAP and abs(step.yaw) < OTHER_LASER:
-                middle, scan = 0.5 * (first + last), copy.copy(scan)
-                motion, lead = (
-                    Pose(*(part * span / (stamp - then) for part in step))
-                    for span in (last - first, middle - stamp)
+                pose_at = partial(_carried_on, sensor, stamp, step, stamp - then)
+                # A caller who gives no later time than the stamp does not say when it arrived.
+                sweep = self._timings[scan.range_min, scan.range_max].sweep(
+                    scan, stamp, now if now > stamp else math.inf, pose_at
                 )
-                sensor, order = compose(sensor, lead), self._orders[scan.range_min, scan.range_max]
-                motion = order.true_motion(scan, stamp, sensor, motion)
-                ranges = np.where(scan.hits, scan.ranges, np.inf)
-                scan.ranges = deskewed(ranges, scan.angles, motion)
-                scan.sensor_pose, scan.stamp = np.array(sensor), middle
+                ranges, scan = np.where(scan.hits, scan.ranges, np.inf), copy.copy(scan)
+                angles = scan.angle_min, scan.angle_increment
+                scan.ranges = beam_ends.deskew(ranges, *angles, sweep.motion)[1]
+                scan.sensor_pose, scan.stamp = np.array(sweep.sensor), sweep.time
                 break
         return scan
+
+
+def _carried_on(pose: Pose, stamp: float, step: Pose, interval: float, time: float) -> Pose:
+    return compose(pose, Pose(*(part * (time - stamp) / interval for part in step)))

@@ -1,7 +1,10 @@
 """The floor that a scan shows to be free. The planner and the leg tracker share this model."""
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
+
+import numpy as np
 
 from social_force_nav.core.geometry import Pose, length, wrap
 from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel, subroutine
@@ -12,6 +15,7 @@ PROVEN_EMPTY, EMPTY, UNSEEN, FILLED = range(4)
 DEPTH_MARGIN = 0.12  # m
 SIDE_MARGIN = 0.03  # m
 ANGLE_MARGIN = 0.012  # rad
+THINNEST = 0.01  # m; no obstacle is thinner
 WIDEST_POST = 0.35  # rad; a narrower blind sector is taken to be as free as both its sides
 
 
@@ -22,6 +26,7 @@ class View(NamedTuple):
     increment: float
     depths: Floats  # how far each beam went unhindered; NaN where the laser is blind
     reach: float  # the depth of a silent beam
+    blind: float = 0.0  # m; what is nearer than this also silences a beam
 
 
 class Views(NamedTuple):
@@ -30,15 +35,27 @@ class Views(NamedTuple):
     middles: Floats2D
     increments: Floats
     reaches: Floats
+    blinds: Floats
     firsts: Ints  # per view, and one more: its first beam in `depths`
     depths: Floats
+
+
+def packed(views: Collection[View]) -> Views:
+    return Views(
+        np.array([view.middle for view in views]).reshape(-1, 3),
+        np.array([view.increment for view in views]),
+        np.array([view.reach for view in views]),
+        np.array([view.blind for view in views]),
+        np.array([0, *(len(view.depths) for view in views)], np.int32).cumsum(dtype=np.int32),
+        np.concatenate([np.empty(0), *(view.depths for view in views)]),
+    )
 
 
 @inline
 def view_at(views: Views, row: int) -> View:
     middle = Pose(views.middles[row, 0], views.middles[row, 1], views.middles[row, 2])
     depths = views.depths[views.firsts[row] : views.firsts[row + 1]]
-    return View(middle, views.increments[row], depths, views.reaches[row])
+    return View(middle, views.increments[row], depths, views.reaches[row], views.blinds[row])
 
 
 @inline
@@ -80,6 +97,20 @@ def inspect(view: View, laser: Pose, x: float, y: float) -> int:
 
 
 @subroutine
+def shoot_through(view: View, x: float, y: float) -> int:
+    """As `inspect`, by the one beam that went through the very point, if any did."""
+    distance, beam = (
+        length(x - view.middle.x, y - view.middle.y),
+        beam_towards(view, view.middle, x, y),
+    )
+    depth = depth_of(view, round(beam))
+    is_true_aim = abs((beam - round(beam)) * view.increment) * distance < 0.5 * THINNEST
+    if not (is_true_aim and depth > distance + DEPTH_MARGIN):
+        return UNSEEN
+    return PROVEN_EMPTY if depth < view.reach else EMPTY if distance > view.blind else UNSEEN
+
+
+@subroutine
 def free_length(view: View, x: float, y: float) -> float:
     """How far the floor is free towards the point; NaN if the laser does not look there."""
     before = math.floor(beam_towards(view, view.middle, x, y))
@@ -100,8 +131,8 @@ def look_at(views: Views, x: float, y: float) -> tuple[bool, bool]:
     is_watched = False
     for row in range(len(views.increments)):
         view = view_at(views, row)
-        free = free_length(view, x, y)
-        if free >= length(x - view.middle.x, y - view.middle.y):
+        free, distance = free_length(view, x, y), length(x - view.middle.x, y - view.middle.y)
+        if free >= distance and (distance >= view.blind or free < view.reach):
             return True, True
         is_watched |= not math.isnan(free)
     return is_watched, False
@@ -113,19 +144,35 @@ def inspect_points(view: View, points: Floats2D, findings: Ints) -> None:
         findings[point] = inspect(view, view.middle, points[point, 0], points[point, 1])
 
 
+@inline
+def _misfits(view: View, x: float, y: float, tolerance: float) -> bool:
+    """Whether the point lies off the surface that the view has in its direction."""
+    beam = beam_towards(view, view.middle, x, y)
+    one, other = depth_of(view, math.floor(beam)), depth_of(view, math.floor(beam) + 1)
+    distance = length(x - view.middle.x, y - view.middle.y)
+    if one < view.reach and other < view.reach:
+        # Along a straight wall it is the inverse of the depth that changes evenly.
+        depth = 1.0 / (1.0 / one + (beam % 1.0) * (1.0 / other - 1.0 / one))
+        return abs(depth - distance) > tolerance
+    return one >= view.reach and other >= view.reach and distance < 0.9 * view.reach
+
+
 @kernel
 def count_misfits(view: View, points: Floats2D, tolerance: float) -> int:
-    """How many of the points lie off the surfaces that the view has in their direction."""
     misfits = 0
     for point in range(len(points)):
-        x, y = points[point, 0], points[point, 1]
-        beam = beam_towards(view, view.middle, x, y)
-        one, other = depth_of(view, math.floor(beam)), depth_of(view, math.floor(beam) + 1)
-        distance = length(x - view.middle.x, y - view.middle.y)
-        if one < view.reach and other < view.reach:
-            # Along a straight wall it is the inverse of the depth that changes evenly.
-            depth = 1.0 / (1.0 / one + (beam % 1.0) * (1.0 / other - 1.0 / one))
-            misfits += abs(depth - distance) > tolerance
-        elif one >= view.reach and other >= view.reach:
-            misfits += distance < 0.9 * view.reach
+        misfits += _misfits(view, points[point, 0], points[point, 1], tolerance)
     return misfits
+
+
+@kernel
+def count_votes(
+    view: View, points: Floats2D, others: Floats2D, tolerance: float
+) -> tuple[int, int]:
+    """Of two ways to place a scan: how many of its points fit the view only in each."""
+    one = other = 0
+    for point in range(len(points)):
+        is_off = _misfits(view, points[point, 0], points[point, 1], tolerance)
+        is_other_off = _misfits(view, others[point, 0], others[point, 1], tolerance)
+        one, other = one + (is_other_off and not is_off), other + (is_off and not is_other_off)
+    return one, other

@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from social_force_nav.core.geometry import Pose, length, rotate
 from social_force_nav.core.jit import Flags, Floats2D, inline, kernel, subroutine
 
@@ -38,6 +41,12 @@ def sample_surfaces(points: Floats2D, large: Flags, samples: Floats2D) -> int:
             count += 1
         anchor = point
     return count
+
+
+def surfaces_of(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Rows of x, y and the normal, along the points of one scan."""
+    samples = np.empty((len(points), 4))
+    return samples[: sample_surfaces(points, np.ones(len(points), np.bool_), samples)]
 
 
 @subroutine

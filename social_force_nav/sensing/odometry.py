@@ -9,6 +9,7 @@ from social_force_nav.core.unicycle import AT_REST, Limits, Twist, gradually, re
 
 INSTANT = 1e-6  # s
 HISTORY = 2.0  # s
+STILL = Twist(0.02, 0.05)  # a pose may stay the same under a twist as small as this
 COMMAND_LIFE = 0.5  # s; bases stop by themselves once a command is this old
 
 
@@ -16,6 +17,10 @@ class Odometry(NamedTuple):
     stamp: float
     pose: Pose
     twist: Twist
+
+
+def is_still(twist: Twist) -> bool:
+    return abs(twist.linear) <= STILL.linear and abs(twist.angular) <= STILL.angular
 
 
 def is_same_pose(one: Pose, other: Pose) -> bool:

@@ -1,5 +1,6 @@
 """The fixed obstacles that people and robots move among."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from os import PathLike
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from social_force_nav.core.grid import Grid
 from social_force_nav.core.wall_tree import measure_clearance
 from social_force_nav.datatypes import checks
-from social_force_nav.world.lattice import lattice, nodes_of
+from social_force_nav.world.lattice import indices_at, lattice, nodes_of, points_at
 from social_force_nav.world.map_file import read_map
 from social_force_nav.world.occupancy import OccupancyMap
 from social_force_nav.world.tree_builder import build_tree
@@ -94,6 +95,21 @@ class World:
 
     def _with(self, polygons: Sequence[ArrayLike], **others: ArrayLike) -> "World":
         return World(walls=self._real_walls, polygons=polygons, occupancy=self.occupancy, **others)
+
+    def without(self, segments: NDArray[np.float64]) -> "World":
+        """Less these (n, 4) rows of its tree, which must be whole outlines."""
+        world, tree = copy.copy(self), self.tree
+        kept = ~(tree.segments[:, None] == segments).all(axis=2).any(axis=1)
+        world.tree = build_tree(
+            tree.segments[kept].reshape(-1, 2, 2), tree.solid[kept], tree.enclosed
+        )
+        if (field := vars(self).get("clearance_field")) is not None:
+            # On a large map, working all of it out again would take many control cycles.
+            patch = lattice(segments.reshape(-1, 2), OUTSKIRTS)
+            nodes, values = np.unique(indices_at(field, nodes_of(patch))), field.values.copy()
+            values.flat[nodes] = world.clearance(points_at(field, nodes))
+            world.clearance_field = field._replace(values=values)
+        return world
 
     def polygons_not_in(self, other: "World | None") -> list[NDArray[np.float64]]:
         """Such as those that a map lacks. None stands for this world."""

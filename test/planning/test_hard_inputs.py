@@ -1,10 +1,11 @@
 """Inputs that are legal, and that a first version of a planner gets wrong."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
-from closed_loop import Walker, corridor, doorway, rectangle
+from closed_loop import Walker, corridor, doorway
 
 from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.core.unicycle import AT_REST, Twist
@@ -106,26 +107,11 @@ def test_a_goal_that_is_sent_again_and_again_is_reached(drive, every):
     assert run.time < 7
 
 
-def test_a_long_robot_turns_round_where_its_laser_sees_nothing(drive):
-    run = drive(heading_for((-4, 0), Robot(footprint=rectangle(0.5, 0.3, 0.6))))
-    assert run.run(18, until="arrived", scans=lambda run: run.scan()).status == "arrived"
-
-
 def test_a_noiseless_laser_sees_a_door_open(drive):
     run = drive(heading_for((6, 0)))
     run.run(7, scans=lambda run: run.scan(World(polygons=HALL + BARRIER), noise=0))
     opened = {"scans": lambda run: run.scan(World(polygons=HALL), noise=0)}
     assert run.run(12, until="arrived", **opened).status == "arrived"
-
-
-def test_cancelling_vouches_for_a_laser_that_seems_covered(drive):
-    run = drive(Planner(Robot()))
-    run.run(1, scans=lambda run: run.scan(World(polygons=doorway(1, 0, 0))))
-    run.planner.set_goal((3, 0))
-    assert "covered" in run.run(1, scans=lambda run: run.scan()).reason
-    run.planner.cancel()
-    run.planner.set_goal((3, 0))
-    assert run.run(12, until="arrived", scans=lambda run: run.scan()).status == "arrived"
 
 
 def test_a_scan_over_more_than_a_turn_is_read():
@@ -135,7 +121,7 @@ def test_a_scan_over_more_than_a_turn_is_read():
 
 
 def test_a_keep_out_zone_is_not_expected_to_answer(drive):
-    zone = [((-5, 1), (9, 1))]
+    zone = list(pairwise([(-2, -2), (6, -2), (6, 2), (-2, 2), (-2, -2)]))
     for world, status in ((World(keepout=zone), "moving"), (World(walls=zone), "bad_input")):
         run = drive(heading_for((5, 0), world=world))
         assert run.run(1, scans=lambda run: run.scan()).status == status

@@ -27,6 +27,7 @@ TAIL_HEAVY = Robot(footprint=rectangle(0.4, 1.2, 0.8))
 # With pillars, so that scans change as the robot moves.
 DEAD_END = [*corridor(-2, 6, 3), box(6, -1.6, 6.1, 1.6)]
 DEAD_END += [square(x, 1.3 * (-1) ** x, 0.3) for x in range(6)]
+FAR_WALLS = [*corridor(-6, 9, 10), box(9, -5, 9.1, 5)]  # by which a laser proves itself
 
 
 def front(**laser):
@@ -45,6 +46,7 @@ def test_it_does_not_swing_its_tail_into_what_it_has_passed(thing, view, driver,
         TAIL_HEAVY,
         (3, 0),
         side * math.pi / 2,
+        walls=FAR_WALLS,
         obstacles=[square(x, -side * y, 0.4)] if thing == "crate" else [],
         walkers=[Walker((x, -side * y))] if thing == "person" else [],
         lasers=front(driver=driver, field_of_view=view, mount=(0.35, 0, 0)),
@@ -108,7 +110,7 @@ def test_a_base_with_its_motors_off_is_no_fault(driver, noise):
 
 @pytest.mark.parametrize("empty", [[], [Scan([], 0, 0.01, 0.05, 12)]], ids=["no scan", "no beams"])
 def test_an_empty_scan_is_bad_input_until_a_good_one_comes(drive, empty):
-    crate = World(polygons=[square(2.5, 0, 0.6)])
+    crate = World(polygons=[square(2.5, 0, 0.6), *FAR_WALLS])
     run = drive(Planner(Robot()))
     run.planner.set_goal((5, 0))
     run.run(1, scans=lambda run: [run.scan(crate)])

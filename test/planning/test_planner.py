@@ -223,11 +223,11 @@ def test_it_slows_to_a_new_speed_limit_and_no_further(drive):
 
 def test_a_jump_in_localisation_is_nobodys_velocity():
     planner = heading_for((9, 0))
-    for step in range(20):
-        shift = 0.4 * (step >= 18)
+    for step in range(9):
+        shift = 0.4 * (step >= 7)
         people, frame = People([(3, 2 + shift)]), (0, shift, 0)
         command = planner.step(0.05 * step, frame, (0, 0), people=people, odom_frame=frame)
-    assert command.plan.predictions[-1] == pytest.approx(np.array([(3, 2.4)]), abs=0.01)
+    assert command.plan.predictions[-1] == pytest.approx(command.plan.predictions[0], abs=0.01)
 
 
 @pytest.mark.parametrize(

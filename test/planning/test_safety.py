@@ -5,11 +5,27 @@ import pytest
 
 from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.core.unicycle import Twist
+from social_force_nav.planning.controller.steering import Motion
 from social_force_nav.planning.inputs import Inputs, OdometryInput
 from social_force_nav.planning.safety.safety_check import SafetyCheck
+from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.planning.surroundings.snapshot import RobotState
+from social_force_nav.planning.surroundings.surroundings import Surroundings
 from social_force_nav.sensing.odometry import CommandLog
 
 CART = Robot(footprint=[(0.6, 0.35), (-0.6, 0.35), (-0.6, -0.35), (0.6, -0.35)])
+
+
+def snapshot_of(robot, twist, world, scans=(), **given):
+    inputs, surroundings = Inputs(robot.body, [], lambda: None), Surroundings(robot, world)
+    inputs.take_odometry(0.0, OdometryInput((0, 0, 0), twist, None, None))
+    inputs.take_points(0.0, given.get("points"))
+    inputs.take_people(0.0, given.get("people"))
+    for scan in scans or [None]:
+        surroundings.update(0.0, inputs, inputs.take_scans(0.0, scan, world), 120.0, 3.0)
+    odometry, limits = inputs.odometry, robot.limits
+    state = RobotState(odometry, odometry, odometry, Motion(twist, 0.0), limits, limits, "", "")
+    return surroundings.snapshot(0.0, inputs, state, PlannerSettings())
 
 
 def objection(
@@ -17,18 +33,13 @@ def objection(
 ):
     """To holding this twist for another 0.05 s, with a margin of 0.03 m; `then` is a dodge."""
     robot, twist = robot or Robot(max_reverse_speed=0.5), Twist(*map(float, twist))
-    inputs, world, log = Inputs(robot.body, []), World(walls=walls), CommandLog(0.05, 0.5)
-    log.add(-1.0, twist)
-    inputs.take_odometry(0.0, OdometryInput((0, 0, 0), twist, None, None))
-    inputs.take_points(0.0, points)
     places, velocities = zip(*people, strict=True) if people else ([], [])
-    inputs.take_people(0.0, People(places, velocities=velocities, radii=0.25, **told))
-    for scan in scans:
-        inputs.remember(inputs.take_scans(0.0, scan, world), world, 120.0, 3.0)
-    safety, seen = SafetyCheck(robot.body, 0.05, float(latency)), inputs.tracker.estimates(0.0)
-    check = safety.prepare(0.0, inputs, seen, world, log, robot.limits, 0.03)
-    plan = [(0.05, *twist), *([(0.2, *then)] if then else [])]
-    return safety.allow(check, np.array(plan, float), twist)[1]
+    people, log = People(places, velocities=velocities, radii=0.25, **told), CommandLog(0.05, 0.5)
+    log.add(-1.0, twist)
+    now = snapshot_of(robot, twist, World(walls=walls), scans, points=points, people=people)
+    safety, plan = SafetyCheck(robot.body, 0.05, float(latency)), [(0.05, *twist)]
+    plan += [(0.2, *then)] if then else []
+    return safety.allow(safety.prepare(now, log), np.array(plan, float), twist, now.strays)[1]
 
 
 def fan(ranges, half_angle=math.pi):
@@ -107,11 +118,10 @@ def test_a_dodge_must_miss_someone_ahead_though_not_someone_who_catches_up():
 
 
 def test_a_lone_return_is_kept_both_nearer_than_it_reads_and_where_it_reads():
-    inputs, ranges = Inputs(Robot().body, []), ROOM.copy()
+    ranges = ROOM.copy()
     ranges[180] = 0.5
-    inputs.take_odometry(0.0, OdometryInput((0, 0, 0), (0, 0), None, None))
-    inputs.remember(inputs.take_scans(0.0, fan(ranges), World()), World(), 120.0, 3.0)
-    distances = np.hypot(*inputs.obstacles.places.T)
+    now = snapshot_of(Robot(), Twist(0.0, 0.0), World(), [fan(ranges)])
+    distances = np.hypot(*now.points.T)
     assert sorted(distances[distances < 1]) == pytest.approx([0.465, 0.5])
 
 
@@ -150,9 +160,9 @@ def test_a_return_too_close_to_measure_is_an_obstacle(drive):
 
 @pytest.mark.parametrize("mode", ["predictive", "reactive"])
 def test_it_never_outruns_a_short_sighted_laser(drive, mode):
-    barrier = World(walls=[((6, -20), (6, 20))])
+    barrier = World(walls=[((8, -20), (8, 20)), ((-1, 0.8), (1, 0.8))])
     run = drive(Planner(Robot(max_speed=2, max_acceleration=0.5), mode=mode))
-    run.planner.set_goal((9, 0))
-    run.run(10, scans=lambda run: run.scan(barrier, range=1.5))
+    run.planner.set_goal((11, 0))
+    run.run(16, scans=lambda run: run.scan(barrier, range=1.5))
     assert 0.7 < run.twists[:, 0].max() < math.sqrt(2 * 0.5 * 1.2)
     assert barrier.clearance(run.places).min() > 0.3

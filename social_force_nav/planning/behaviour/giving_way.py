@@ -17,8 +17,8 @@ from social_force_nav.planning.behaviour.passing_place import FreeFloor, Meeting
 from social_force_nav.planning.behaviour.states import State, StateMachine
 from social_force_nav.planning.behaviour.waiting import SIGHT, stations_on
 from social_force_nav.planning.routes.goal import Target
-from social_force_nav.planning.surroundings.world_view import WorldView
-from social_force_nav.world.world import World
+from social_force_nav.planning.surroundings.nearby_people import standing_of
+from social_force_nav.planning.surroundings.snapshot import Snapshot
 
 NOTING_PERIOD = 0.14  # s between looks at who moves
 LEAST_SPEED = 0.15  # m/s, of someone who moves
@@ -90,8 +90,7 @@ class GivingWay:
         self,
         states: StateMachine,
         route: NDArray[np.float64],
-        view: WorldView,
-        world: World,
+        now: Snapshot,
         side: complex,
     ) -> bool:
         """Whether it starts to give way now. `side` turns its heading to its own side."""
@@ -100,8 +99,8 @@ class GivingWay:
             return False
         if not states.is_stalled:
             return False
-        here, standing = complex(*route[0]), view.people.standing()[0]
-        self.counterpart = self._find_counterpart(route, standing, view)
+        here, standing = complex(*route[0]), standing_of(now.people, now.links)[0]
+        self.counterpart = self._find_counterpart(route, standing, now)
         if self.counterpart is None:
             return False
         other, radius, is_meeting = self.counterpart
@@ -112,11 +111,11 @@ class GivingWay:
             return False
         points, standing = (
             rows[abs(rows[:, :2] @ (1, 1j) - other) > 2 * radius]
-            for rows in (view.settled, standing)
+            for rows in (now.settled, standing)
         )
         # If the last place did not help, it may have been where the other was going.
         side *= (-1) ** len(self._tries)
-        floor, meeting = FreeFloor(world, points, standing), Meeting(here, other, radius, side)
+        floor, meeting = FreeFloor(now.world, points, standing), Meeting(here, other, radius, side)
         farthest = min(SEARCH_AHEAD + waited / WAIT_PER_METRE, LONGEST_WAY_BACK)
         place = find_passing_place(floor, self._footprint, meeting, farthest)
         if place is None or waited < WAIT_PER_METRE * place.distance:
@@ -143,10 +142,10 @@ class GivingWay:
         return waited > min(self._busy_until + stay, LONGEST_STAY)
 
     def _find_counterpart(
-        self, route: NDArray[np.float64], standing: NDArray[np.float64], view: WorldView
+        self, route: NDArray[np.float64], standing: NDArray[np.float64], now: Snapshot
     ) -> Counterpart | None:
         """A tracker forgets a robot that has stopped, so the laser's points are asked too."""
-        half_width, points = self._footprint.half_width, view.in_sight()
+        half_width, points = self._footprint.half_width, now.in_sight
         places = np.concatenate([standing[:, :2], points]) @ (1, 1j)
         radii = np.append(standing[:, 2], np.zeros(len(points)))
         way = stations_on(route)[1]

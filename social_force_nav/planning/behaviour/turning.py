@@ -11,11 +11,12 @@ from social_force_nav.planning.safety.stop_check import StopCheck
 
 ALLOWANCE = 0.03  # m more than the safety check will ask for
 FASTEST, SLOWEST = 0.5, 0.1  # m/s
+PLACES = 52  # that are tried, ahead and behind by turns
 FACING = 0.5  # rad from the route's direction
 
 
 class TurningPlace:
-    """Works in the odometry's frame, on the safety check's model of the surroundings."""
+    """Works on the safety check's model of the surroundings."""
 
     def __init__(self) -> None:
         self._place: Pose | None = None
@@ -26,7 +27,7 @@ class TurningPlace:
         """`error` is the angle from the robot's heading to the route."""
         wider = check._replace(margin=check.margin + ALLOWANCE)
         turn = clamp(2 * error, -math.pi, math.pi)
-        distance = find_turning_place(wider, turn, limits.reverse_speed > 0)
+        distance = find_turning_place(wider, turn, limits.reverse_speed > 0, PLACES)
         self._forward = math.copysign(1.0, distance)
         is_found = abs(distance) > 0
         self._place = compose(check.nominal.pose, Pose(distance, 0.0, 0.0)) if is_found else None

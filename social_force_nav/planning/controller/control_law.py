@@ -25,6 +25,8 @@ from social_force_nav.planning.routes.navigation_function import (
     NavigationFunction,
     chord_from,
 )
+from social_force_nav.planning.safety.known_floor import CRAWL
+from social_force_nav.planning.safety.stop_check import FOOT_ROOM
 
 RELAXATION_TIME = 0.5  # s; turns a force into the change of velocity that it asks for
 LOOK_AHEAD = 0.45  # s; the route is read where the robot will be by then, which makes up for lags
@@ -32,6 +34,8 @@ HEMMED_IN = 0.45  # m from a wall, within which there is less and less room to b
 GOAL_CALM = 0.3  # m from the goal; no force acts nearer, or one beside a wall could not be reached
 EDGE_GAPS = 0.8, 1.4  # m to the side: an edge slows the robot in full, and no longer at all
 EDGE_LEAD = 0.35  # m before the robot's front reaches the edge
+CRAWL_SPEED = 0.9 * CRAWL  # m/s, which leaves a little for steering
+LEG_RAMP = 0.08  # m beyond the room for a foot, at which it no longer slows
 CORNER_SHARE = 0.5  # of a corner's speed about the axle, that adds to the forward speed
 SWING_TIME = 0.5  # s ahead, at which a long robot's turn must leave it room
 SWING_SHARES = (1.0, 0.5, 0.2, 0.07, 0.0)  # of the wanted turn rate, that are tried for that
@@ -69,6 +73,7 @@ class LocalScene(NamedTuple):
     wall_margin: float  # m; nearer than this counts as a crash
     edges: Floats2D  # from behind which someone could step out
     edge_speed: float
+    legs: Floats2D  # x, y and radius of whatever may be a shin
     people: Forecast
     social: Repulsion
     walls: Repulsion
@@ -112,6 +117,25 @@ def edge_speed_limit(scene: LocalScene, state: RolloutState, gain: float) -> flo
         final = scene.edge_speed + max(max(room, 0.0) * scene.limits.speed, 0.5 * passed)
         distance = ahead - body.front - EDGE_LEAD
         limit = min(limit, approach_speed(distance, final, speed, scene.limits, gain))
+    return limit
+
+
+@inline
+def _leg_speed_limit(scene: LocalScene, state: RolloutState, gain: float) -> float:
+    """A crawl, where the robot is about to pass with no room for a foot."""
+    limit, body, speed = scene.limits.speed, scene.footprint, state.motion.twist.linear
+    for leg in range(len(scene.legs)):
+        dx, dy, room = (
+            scene.legs[leg, 0] - state.x,
+            scene.legs[leg, 1] - state.y,
+            scene.legs[leg, 2] + FOOT_ROOM,
+        )
+        ahead, left = rotate(dx, dy, state.cos, -state.sin)
+        spare = max(left - body.left, body.right - left) - room
+        if ahead > 0.0 and spare < LEG_RAMP:
+            final = CRAWL_SPEED + max(spare, 0.0) / LEG_RAMP * scene.limits.speed
+            distance = ahead - body.front - room
+            limit = min(limit, approach_speed(distance, final, speed, scene.limits, gain))
     return limit
 
 
@@ -184,7 +208,7 @@ def wanted_twist(
     # A base that turns slowly must also drive slowly until it faces the right way.
     agility = min(2.0 * limits.turn_rate / limits.speed, 4.0)
     linear = max(ahead, 0.0) * max(1.0 - error * error * (4.0 - agility) / 3.0, 0.0)
-    linear = min(linear, edge_speed_limit(scene, state, gain))
+    linear = min(linear, edge_speed_limit(scene, state, gain), _leg_speed_limit(scene, state, gain))
     if state.way.x * cos + state.way.y * sin > 0.0 or phase.offset == 0.0:
         # An arc of this curvature passes through the goal, so the robot cannot orbit it.
         on_arc = 0.3 * limits.turn_rate * distance / (abs(math.sin(error)) + 1e-9)

@@ -11,7 +11,7 @@ from social_force_nav.core.grid import Grid
 from social_force_nav.core.poses import ORIGIN
 from social_force_nav.planning.controller.steering import Obstacles
 from social_force_nav.planning.routes.inflation import draw_distances
-from social_force_nav.planning.surroundings.proximity import find_walls
+from social_force_nav.planning.surroundings.proximity import walls_near
 from social_force_nav.world.world import World
 
 STEP = 0.05  # m
@@ -23,11 +23,6 @@ DISC_ACCURACY = 0.02  # m by which the discs may miss the outline
 
 def as_segments(points: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.hstack([points, points])
-
-
-def walls_near(world: World, pose: Pose, reach: float) -> NDArray[np.float64]:
-    found = np.empty(len(world.tree.segments), np.int32)
-    return world.tree.segments[found[: find_walls(world.tree, pose.x, pose.y, reach, found)]]
 
 
 class LocalDistanceField:

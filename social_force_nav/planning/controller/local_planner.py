@@ -16,18 +16,16 @@ from social_force_nav.planning.controller.forecast import LANES, Forecast, fill_
 from social_force_nav.planning.controller.passing_side import is_own_side_cramped
 from social_force_nav.planning.controller.rollout import OVER, Manoeuvre, Situation, Trace
 from social_force_nav.planning.controller.sampler import DRAWS_PER_MANOEUVRE, best_manoeuvre
-from social_force_nav.planning.controller.steering import Motion, Obstacles, Repulsion
+from social_force_nav.planning.controller.steering import Obstacles, Repulsion
 from social_force_nav.planning.controller.weights import Weights
 from social_force_nav.planning.routes.global_planner import Route
 from social_force_nav.planning.safety.stop_check import PERIODS_TO_BRAKE, StopCheck
-from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.surroundings.nearby_people import (
     MOST_LINKS,
     MOST_PEOPLE,
-    NearbyPeople,
+    predictions_of,
 )
-from social_force_nav.sensing.odometry import Odometry
-from social_force_nav.world.world import World
+from social_force_nav.planning.surroundings.snapshot import Snapshot
 
 # With no alternatives, the forces must do all the avoiding, and quickly.
 REACTIVE_WALLS, REACTIVE_GAIN = 3.0, 2.5
@@ -44,18 +42,13 @@ CREEP_OFFSET = 0.25  # rad
 FASTEST_AT_EDGES = 0.58  # m/s
 
 
-class Circumstances(NamedTuple):
-    """In the world's frame."""
+class Task(NamedTuple):
+    """What the behaviour asks of the controller."""
 
-    start: Odometry  # when the command takes effect
-    lead: float  # s from now until then
-    motion: Motion
-    limits: Limits
-    world: World
     route: Route
+    limits: Limits
     obstacles: Obstacles
     edges: NDArray[np.float64]
-    people: NearbyPeople
     is_creeping: bool
 
 
@@ -83,13 +76,14 @@ class LocalPlanner:
         gain = 1.0 if self._is_predictive else REACTIVE_GAIN
         self._manoeuvre, self._chosen_at = Manoeuvre(OVER, OVER, gain), 0.0
 
-    def choose(self, now: Circumstances, check: StopCheck, settings: PlannerSettings) -> Decision:
+    def choose(self, now: Snapshot, task: Task, check: StopCheck) -> Decision:
+        settings, start = now.settings, now.robot.start
         self._lay_out(settings.horizon)
-        times, origin = self._times + now.lead, now.start.pose
-        predictions = now.people.predictions(times, now.world, origin, self._weights)
-        fill_forecast(predictions, times, now.limits.speed, self._weights.group, self._forecast)
+        times, origin = self._times + (start.stamp - now.time), start.pose
+        predictions = predictions_of(now, times, self._weights)
+        fill_forecast(predictions, times, task.limits.speed, self._weights.group, self._forecast)
 
-        elapsed, self._chosen_at = now.start.stamp - self._chosen_at, now.start.stamp
+        elapsed, self._chosen_at = start.stamp - self._chosen_at, start.stamp
         first, second, gain = self._manoeuvre
         first, second = (phase._replace(until=phase.until - elapsed) for phase in (first, second))
         last = Manoeuvre(first, second, gain) if first.until > 0 else Manoeuvre(second, OVER, gain)
@@ -99,11 +93,11 @@ class LocalPlanner:
         points = np.empty((len(times), 2))
         points[0] = origin[:2]
         trace = Trace(points[1:], np.empty((len(times), 3)), np.empty((3, 2)))
-        choice = best_manoeuvre(self._situation(now, check, settings), last, draws, check, trace)
+        choice = best_manoeuvre(self._situation(now, task, check), last, draws, check, trace)
         self._manoeuvre = choice.manoeuvre
         trajectory = points[: choice.steps + 1]
-        plan = Plan(now.route.points, trajectory, predictions.paths + origin[:2], trace.forces)
-        return Decision(trace.plan[: choice.steps], plan, choice.edge_speed < now.limits.speed)
+        plan = Plan(task.route.points, trajectory, predictions.paths + origin[:2], trace.forces)
+        return Decision(trace.plan[: choice.steps], plan, choice.edge_speed < task.limits.speed)
 
     def _lay_out(self, horizon: float) -> None:
         if self._times[-1] != max(horizon, 2 * self._period):
@@ -112,31 +106,31 @@ class LocalPlanner:
             columns = np.ones((len(Forecast._fields) - 1, *shape), np.float32)
             self._forecast = Forecast(np.zeros(shape[0], np.int32), *columns)
 
-    def _situation(
-        self, now: Circumstances, check: StopCheck, settings: PlannerSettings
-    ) -> Situation:
+    def _situation(self, now: Snapshot, task: Task, check: StopCheck) -> Situation:
+        settings, start = now.settings, now.robot.start
         # People can only make way for a robot that holds its course and edges on.
-        resolve = settings.people_yield * now.is_creeping
-        limits, social, walls = now.limits, settings.social_strength, settings.wall_strength
+        resolve = settings.people_yield * task.is_creeping
+        limits, social, walls = task.limits, settings.social_strength, settings.wall_strength
         if self._is_predictive:
             social *= 1 - settings.people_yield * (1 - self._weights.repulsion)
         else:
             walls *= REACTIVE_WALLS
         edge_speed = stopping_speed(EDGE_STOP, limits.deceleration, EDGE_DELAY)
         scene = LocalScene(
-            origin=now.start.pose,
+            origin=start.pose,
             limits=limits,
             footprint=self._footprint,
-            navigation=now.route.navigation,
-            obstacles=now.obstacles,
+            navigation=task.route.navigation,
+            obstacles=task.obstacles,
             wall_margin=settings.safety_margin + WALL_ALLOWANCE,
-            edges=now.edges,
+            edges=task.edges,
             edge_speed=min(edge_speed, FASTEST_AT_EDGES),
+            legs=now.legs,
             people=self._forecast,
             social=Repulsion(social, settings.social_range),
             walls=Repulsion(walls, settings.wall_range),
         )
-        route = now.route.points
+        route = task.route.points
         dx, dy = (route[min(BEARING_POINT, len(route) - 1)] - route[0]).tolist()
         bearing = math.atan2(dy, dx)
         etiquette = Etiquette(
@@ -150,13 +144,13 @@ class LocalPlanner:
             deceleration=check.worst.limits.deceleration,
         )
         weights, way = self._weights, complex(etiquette.way_x, etiquette.way_y)
-        here, people = complex(*now.start.pose[:2]), now.people.people
+        here, people = complex(*start.pose[:2]), now.people.people
         if is_own_side_cramped(here, way, people, now.world, self._footprint, settings):
             weights = weights._replace(wrong_side=0.0)
         most_offset = CREEP_OFFSET + math.pi * (1 - resolve) ** 2
         return Situation(
             scene,
-            now.motion,
+            now.robot.motion,
             self._times,
             _evasion_time(limits),
             most_offset,

@@ -18,7 +18,6 @@ from social_force_nav.planning.controller.rollout import (
     roll_out,
 )
 from social_force_nav.planning.safety.stop_check import (
-    CLEAR,
     OBSTACLE,
     PERSON,
     StopCheck,
@@ -141,7 +140,7 @@ def _refusal_cost(now: Situation, verdict: int) -> float:
         return SLIGHT_REFUSAL  # a tamer command may pass, and waiting will not help
     # People may yet make way, but nothing else will.
     return (
-        0.0 if verdict == CLEAR else now.weights.refusal if verdict == PERSON else now.weights.crash
+        0.0 if verdict < PERSON else now.weights.refusal if verdict == PERSON else now.weights.crash
     )
 
 

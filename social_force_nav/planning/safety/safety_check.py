@@ -5,26 +5,25 @@ from numpy.typing import NDArray
 
 from social_force_nav.core.footprint import Footprint
 from social_force_nav.core.geometry import Pose
-from social_force_nav.core.poses import compose, invert, place
 from social_force_nav.core.unicycle import Limits, Twist, braked
-from social_force_nav.perception.tracker import Estimates
-from social_force_nav.planning.controller.distance_field import walls_near
-from social_force_nav.planning.inputs import Inputs
 from social_force_nav.planning.safety.stop_check import (
     CLEAR,
     DODGE_TIMES,
+    FEET,
     OBSTACLE,
     PERIODS_TO_BRAKE,
     PERSON,
+    UNPROVEN,
     UNSEEN,
     UNWATCHED,
+    Hazards,
     Response,
     StopCheck,
-    Surroundings,
     check_stop,
 )
+from social_force_nav.planning.surroundings.proximity import walls_near
+from social_force_nav.planning.surroundings.snapshot import Snapshot
 from social_force_nav.sensing.odometry import CommandLog
-from social_force_nav.world.world import World
 
 # The reserve: every command is also checked for a base that is this much worse than configured.
 WEAK_BRAKES = 0.7
@@ -37,8 +36,12 @@ TRACKING_SIGMAS = 4.0  # so many, because a filter lags far behind someone who t
 MOST_TRACKING_ERROR = 0.15  # m
 LONGEST_INTERVAL = 0.5  # s between two steps, that is taken for a slow caller and not for a pause
 MOST_POSES = 4000  # of a way to rest
+# Of the way from the wanted speed and turn rate to those of braking.
+TAMER_SHARES = ((0.3, 0.0), (0.6, 0.0), (1.0, 0.0), (0.0, 1.0), (0.6, 1.0))
 OBJECTIONS = {
     CLEAR: "",
+    FEET: "crawling past what may be someone's feet",
+    UNPROVEN: "crawling, since no laser can tell that the floor is free",
     OBSTACLE: "an obstacle is within braking distance",
     PERSON: "someone is within braking distance",
     UNSEEN: "no laser has seen the floor that the robot would enter",
@@ -65,22 +68,10 @@ class SafetyCheck:
     def _longest_delay(self) -> float:
         return LONG_LATENCY * self._latency + self._sweep
 
-    def prepare(
-        self,
-        time: float,
-        inputs: Inputs,
-        people: Estimates,
-        world: World,
-        log: CommandLog,
-        limits: Limits,
-        margin: float,
-    ) -> StopCheck:
+    def prepare(self, now: Snapshot, log: CommandLog) -> StopCheck:
         """All that this cycle's commands are checked against."""
-        odometry, last_moved = inputs.odometry, inputs.history.last_moved
-        assert odometry is not None
-        assert last_moved is not None
-        # A driver may stamp either end of its sweep, so a point may be a sweep older than it seems.
-        self._sweep = max((reading.sweep for reading in inputs.readings.values()), default=0.0)
+        time, odometry, last_moved = now.time, now.robot.measured, now.robot.last_moved
+        limits, margin, self._sweep = now.robot.able, now.settings.safety_margin, now.sweep
         longest = self._longest_delay()
         # Odometry that shows no motion may have frozen, while the base obeys.
         nominal, middling, worst = (
@@ -92,7 +83,7 @@ class SafetyCheck:
             )
         )
         speed = max(limits.speed, limits.reverse_speed, abs(worst.twist.linear))
-        driven = speed * DODGE_TIMES[-1] * bool(len(people.people))
+        driven = speed * DODGE_TIMES[-1] * bool(len(now.people.people))
         # A base that lies between two responses may end up beside the ways of both.
         drift = (
             abs(log.last.angular)
@@ -101,41 +92,47 @@ class SafetyCheck:
         )
         margins = margin + min(drift, MOST_DRIFT), margin + PERSON_ALLOWANCE
         reach = self._footprint.reach + margins[0] + driven + self.braking_distance(speed, limits)
-        near = _surroundings(inputs, people, world, nominal.pose, reach)
+        near = _hazards(now, nominal.pose, reach)
         responses = nominal, middling, worst
         return StopCheck(self._footprint, near, *responses, self.hold, *margins, self._way)
 
-    def allow(self, check: StopCheck, plan: NDArray[np.float64], last: Twist) -> tuple[Twist, str]:
+    def allow(
+        self, check: StopCheck, plan: NDArray[np.float64], last: Twist, strays: NDArray[np.float64]
+    ) -> tuple[Twist, str]:
         """The plan's first command if it is safe, or else a tamer one and the reason.
 
         If none is safe, the robot brakes from its `last` command, as it was then found that it can.
+        It does not speed up towards `strays`, which the next scan will confirm or disprove.
         """
         wanted, verdict = plan[0, 1:], check_stop(check, plan)
+        if verdict == CLEAR and len(strays) and abs(wanted[0]) > abs(last.linear):
+            wary = check._replace(near=check.near._replace(points=strays))
+            steady = np.array([[0.0, last.linear, wanted[1]]])
+            if check_stop(wary, plan) == OBSTACLE and check_stop(check, steady) == CLEAR:
+                return Twist(last.linear, float(wanted[1])), ""
         if verdict == CLEAR:
             return Twist(*wanted.tolist()), ""
         brake = braked(last, check.nominal.limits, check.period)
-        for shares in ((0.3, 0.0), (0.6, 0.0), (1.0, 0.0), (0.0, 1.0), (0.6, 1.0)):
-            tamer = wanted + np.multiply(shares, brake - wanted)
+        tamers = [wanted + np.multiply(shares, brake - wanted) for shares in TAMER_SHARES]
+        if verdict < PERSON:
+            tamers.insert(0, np.copysign(np.minimum(abs(wanted), np.abs(last)), wanted))
+            tamers = tamers if tamers[0].any() else tamers[1:]
+        for tamer in tamers:
             if check_stop(check, np.array([[0.0, *tamer]])) == CLEAR:
                 return Twist(*tamer.tolist()), OBJECTIONS[verdict]
         return brake, OBJECTIONS[verdict]
 
 
-def _surroundings(
-    inputs: Inputs, estimates: Estimates, world: World, pose: Pose, reach: float
-) -> Surroundings:
-    walls = walls_near(world, compose(inputs.odom_frame, pose), reach)
-    points = np.concatenate([inputs.obstacles.places, inputs.given_points])
-    people, ages = estimates.people, estimates.ages
-    return Surroundings(
-        walls=place(invert(inputs.odom_frame), walls.reshape(-1, 2)).reshape(-1, 4),
-        points=points[abs(points.view(np.complex128)[:, 0] - complex(pose.x, pose.y)) < reach],
+def _hazards(now: Snapshot, pose: Pose, reach: float) -> Hazards:
+    people, ages, here = now.people.people, now.people.ages, complex(pose.x, pose.y)
+    return Hazards(
+        walls=np.concatenate([walls_near(now.world, pose, reach), now.unsure_walls]),
+        points=now.points[abs(now.points.view(np.complex128)[:, 0] - here) < reach],
         positions=people.positions - ages[:, None] * people.velocities,
         velocities=people.velocities,
         radii=people.radii,
         ages=ages,
-        errors=np.minimum(TRACKING_SIGMAS * estimates.position_sigmas, MOST_TRACKING_ERROR),
-        latest=inputs.views,
-        earlier=inputs.floor.views,
-        visited=inputs.floor.visited,
+        errors=np.minimum(TRACKING_SIGMAS * now.people.position_sigmas, MOST_TRACKING_ERROR),
+        legs=now.legs,
+        floor=now.floor,
     )

@@ -3,14 +3,30 @@
 import math
 from typing import NamedTuple
 
-from social_force_nav.core.footprint import Footprint, gap_to_point, gap_to_segment, in_frame
+from social_force_nav.core.footprint import (
+    Footprint,
+    gap_from,
+    gap_to_point,
+    gap_to_segment,
+    in_frame,
+)
 from social_force_nav.core.geometry import Pose, Segment, distance_from, drive, length, rotate
 from social_force_nav.core.jit import Floats, Floats2D, inline, kernel, subroutine
 from social_force_nav.core.unicycle import Limits, Twist, braked, gradually, reachable
 from social_force_nav.core.wall_tree import segment_at
-from social_force_nav.sensing.free_space import Views, look_at
+from social_force_nav.planning.safety.known_floor import (
+    CRAWL,
+    PRESUMED,
+    UNKNOWN,
+    Floor,
+    moves,
+    pose_at,
+    rate_way,
+)
+from social_force_nav.sensing.free_space import look_at
 
-CLEAR, OBSTACLE, PERSON, UNSEEN, UNWATCHED = range(5)
+# In order of gravity. After FEET and UNPROVEN, the same way would pass at a crawl.
+CLEAR, FEET, UNPROVEN, PERSON, OBSTACLE, UNSEEN, UNWATCHED = range(7)
 SHORTEST_PERIOD = 0.05  # s; a faster controller's commands are taken to hold this long
 # A command holds for a period, and slowing evenly through the next is like braking half way.
 PERIODS_TO_BRAKE = 1.5
@@ -24,13 +40,12 @@ WAYWARDNESS = 0.15  # m more for each metre that someone is foreseen to walk
 MOST_WAYWARDNESS = 0.1  # m, while the robot is brisk, and less as it comes to rest
 BRISK = 0.3  # m/s
 STOPPING_PLACES = 0.15  # m between the places at which someone is taken to stop
-FLOOR_SPACING = 0.1  # m between the points of the floor that must have been seen
-OWN_FLOOR = 0.02  # m round where the robot has stood
+FOOT_ROOM = 0.2  # m by which feet and bodies reach beyond the shins that a laser sees
 AHEAD = 0.3  # m beyond the footprint, at which a laser must look for the robot to drive on
 
 
-class Surroundings(NamedTuple):
-    """All that is known of what lies within reach, in the odometry's frame."""
+class Hazards(NamedTuple):
+    """All that is known of what lies within reach."""
 
     walls: Floats2D  # segments
     points: Floats2D  # seen now or earlier
@@ -39,9 +54,8 @@ class Surroundings(NamedTuple):
     radii: Floats
     ages: Floats  # s since then
     errors: Floats  # m by which the tracker may have misplaced them
-    latest: Views  # one for each laser
-    earlier: Views
-    visited: Floats2D  # poses of the robot
+    legs: Floats2D  # x, y and radius
+    floor: Floor
 
 
 class Response(NamedTuple):
@@ -56,7 +70,7 @@ class Response(NamedTuple):
 
 class StopCheck(NamedTuple):
     footprint: Footprint
-    near: Surroundings
+    near: Hazards
     nominal: Response
     middling: Response  # in a bend, its way need not lie between those of the other two
     worst: Response
@@ -64,11 +78,6 @@ class StopCheck(NamedTuple):
     margin: float  # m from what is fixed
     person_margin: float
     way: Floats2D  # scratch space: x, y, yaw and time
-
-
-@inline
-def _pose_at(poses: Floats2D, row: int) -> Pose:
-    return Pose(poses[row, 0], poses[row, 1], poses[row, 2])
 
 
 @inline
@@ -112,14 +121,6 @@ def _way_to_rest(check: StopCheck, base: Response, plan: Floats2D, hold: float) 
 
 
 @subroutine
-def _gap_to(footprint: Footprint, pose: Pose, x: float, y: float) -> float:
-    if footprint.rounding:
-        return length(x - pose.x, y - pose.y) - footprint.rounding
-    ahead, left = rotate(x - pose.x, y - pose.y, math.cos(pose.yaw), -math.sin(pose.yaw))
-    return gap_to_point(footprint, ahead, left)
-
-
-@subroutine
 def _wall_gap(footprint: Footprint, pose: Pose, wall: Segment) -> float:
     """An overlap counts by how near it is to the axle."""
     gap = gap_to_segment(footprint, in_frame(wall, pose, math.cos(pose.yaw), math.sin(pose.yaw)))
@@ -149,7 +150,7 @@ def _least_gaps(check: StopCheck, start: Pose, pose: Pose) -> tuple[float, float
         if (x - pose.x) ** 2 + (y - pose.y) ** 2 < (footprint.reach + max(to_points, 0.0)) ** 2:
             ahead, left = rotate(x - pose.x, y - pose.y, cos, -sin)
             gap = gap_to_point(footprint, ahead, left)
-            first = _gap_to(footprint, start, x, y) if gap < check.margin else 1.0
+            first = gap_from(footprint, start, x, y) if gap < check.margin else 1.0
             if first <= 0.0:  # an overlap counts by how near it is to the axle
                 is_nearer = length(ahead, left) < length(x - start.x, y - start.y) - 1e-9
             else:
@@ -167,24 +168,16 @@ def _needed_gap(margin: float, first: float, driven: float) -> float:
     return max(min(margin, shrunk), LEAST_GAP) - 1e-9
 
 
-@inline
-def _moves(footprint: Footprint, way: Floats2D, row: int) -> tuple[float, float]:
-    """How far the axle has moved since the pose before, and at most any part of the footprint."""
-    driven = length(way[row, 0] - way[row - 1, 0], way[row, 1] - way[row - 1, 1])
-    turned = abs(math.sin(way[row, 2] - way[row - 1, 2]))
-    return driven, driven + turned * (footprint.reach - footprint.rounding)
-
-
 @subroutine
 def _keeps_clear(check: StopCheck, way: Floats2D) -> bool:
-    start = _pose_at(way, 0)
+    start = pose_at(way, 0)
     first_wall, first_point, has_overlap = _least_gaps(check, start, start)
     spare, total = (min(first_wall, first_point) - check.margin) * (not has_overlap), 0.0
     for row in range(1, len(way)):
-        driven, swept = _moves(check.footprint, way, row)
+        driven, swept = moves(check.footprint, way, row)
         spare, total = spare - swept, total + driven
         if spare < 0.0:
-            to_walls, to_points, has_overlap = _least_gaps(check, start, _pose_at(way, row))
+            to_walls, to_points, has_overlap = _least_gaps(check, start, pose_at(way, row))
             if to_walls < _needed_gap(check.margin, first_wall, total):
                 return False
             if to_points < _needed_gap(check.margin, first_point, total):
@@ -208,23 +201,23 @@ def _spares_people(check: StopCheck, way: Floats2D, delay: float, is_dodge: bool
         farthest = footprint.reach + room + error + MOST_WAYWARDNESS
         walked = speed * (near.ages[person] + delay)
         for row in range(1, len(way)):
-            before, pose = _pose_at(way, row - 1), _pose_at(way, row)
+            before, pose = pose_at(way, row - 1), pose_at(way, row)
             onward = walked + speed * (way[row, 3] - way[row - 1, 3])
             lane = Segment(x, y, x + onward * along_x, y + onward * along_y)
             if distance_from(lane, pose.x, pose.y) < farthest:
-                pace = _moves(footprint, way, row)[1] / (way[row, 3] - way[row - 1, 3])
+                pace = moves(footprint, way, row)[1] / (way[row, 3] - way[row - 1, 3])
                 briskness = min(pace / BRISK, 1.0)
                 wayward, needed = briskness * MOST_WAYWARDNESS, room + briskness * error
                 places = math.ceil(onward / STOPPING_PLACES)
                 for place in range(places + 1):
                     metres = onward * place / places
                     at_x, at_y = x + metres * along_x, y + metres * along_y
-                    gap = _gap_to(footprint, pose, at_x, at_y)
+                    gap = gap_from(footprint, pose, at_x, at_y)
                     is_near = gap < needed + min(WAYWARDNESS * metres, wayward)
-                    if is_near and gap < _gap_to(footprint, before, at_x, at_y) - 1e-9:
+                    if is_near and gap < gap_from(footprint, before, at_x, at_y) - 1e-9:
                         return False
                 # Nobody walks through the robot, to come out in front of it.
-                if _gap_to(footprint, pose, lane.x1, lane.y1) < radius:
+                if gap_from(footprint, pose, lane.x1, lane.y1) < radius:
                     step_x, step_y = pose.x - before.x, pose.y - before.y
                     if is_dodge and step_x * (lane.x1 - pose.x) + step_y * (lane.y1 - pose.y) > 0.0:
                         return False
@@ -234,74 +227,53 @@ def _spares_people(check: StopCheck, way: Floats2D, delay: float, is_dodge: bool
 
 
 @subroutine
-def _is_known_floor(check: StopCheck, start: Pose, x: float, y: float) -> bool:
-    footprint, near = check.footprint, check.near
-    if _gap_to(footprint, start, x, y) < 1e-6:
-        return True
-    is_watched, is_free = look_at(near.latest, x, y)
-    if is_free:
-        return True
-    # A laser that looks ahead vouches for the blind corners beside its own mount.
-    ahead, left = rotate(x - start.x, y - start.y, math.cos(start.yaw), -math.sin(start.yaw))
-    is_in_line = footprint.right - OWN_FLOOR < left < footprint.left + OWN_FLOOR
-    if not is_watched and is_in_line and ahead > 0.0:
-        return True
-    for row in range(len(near.visited)):
-        if _gap_to(footprint, _pose_at(near.visited, row), x, y) < OWN_FLOOR:
-            return True
-    return look_at(near.earlier, x, y)[1]
-
-
-@inline
-def _rim_point(footprint: Footprint, edge: Segment, share: float) -> tuple[float, float]:
-    angle, radius = math.tau * share, footprint.rounding
-    return (
-        edge.x0 + share * (edge.x1 - edge.x0) + (radius * math.cos(angle) if radius else 0.0),
-        edge.y0 + share * (edge.y1 - edge.y0) + (radius * math.sin(angle) if radius else 0.0),
-    )
-
-
-@subroutine
-def _stays_on_known_floor(check: StopCheck, way: Floats2D) -> bool:
-    footprint, unchecked = check.footprint, 0.0
-    for row in range(1, len(way)):
-        unchecked += _moves(footprint, way, row)[1]
-        if unchecked < 2 * FLOOR_SPACING and (row + 1 < len(way) or not unchecked):
-            continue
-        unchecked, cos, sin = 0.0, math.cos(way[row, 2]), math.sin(way[row, 2])
-        for index in range(len(footprint.edges)):
-            edge = segment_at(footprint.edges, index)
-            span = length(edge.x1 - edge.x0, edge.y1 - edge.y0) + math.tau * footprint.rounding
-            count = 2 * math.ceil(0.5 * span / FLOOR_SPACING)
-            for point in range(count):
-                ahead, left = _rim_point(footprint, edge, point / count)
-                dx, dy = rotate(ahead, left, cos, sin)
-                if not _is_known_floor(check, _pose_at(way, 0), way[row, 0] + dx, way[row, 1] + dy):
-                    return False
-    return True
+def _verdict_on_legs(check: StopCheck, way: Floats2D) -> int:
+    """Where there is no room for feet it may crawl past, but never swing its tail in."""
+    footprint, legs, verdict = check.footprint, check.near.legs, CLEAR
+    for leg in range(len(legs)):
+        x, y, room = legs[leg, 0], legs[leg, 1], legs[leg, 2] + FOOT_ROOM
+        for row in range(1, len(way)):
+            before, pose = pose_at(way, row - 1), pose_at(way, row)
+            if length(x - pose.x, y - pose.y) > footprint.reach + room:
+                continue
+            gap = gap_from(footprint, pose, x, y)
+            if gap < room and gap < gap_from(footprint, before, x, y) - 1e-9:
+                driven, swept = moves(footprint, way, row)
+                unturned = Pose(pose.x, pose.y, before.yaw)
+                swung = gap_from(footprint, unturned, x, y) - gap
+                ahead = rotate(x - pose.x, y - pose.y, math.cos(pose.yaw), -math.sin(pose.yaw))[0]
+                if ahead < 0.0 and swung > SWING_SHARE * driven + 1e-6:
+                    return OBSTACLE
+                if swept > CRAWL * (way[row, 3] - way[row - 1, 3]):
+                    verdict = FEET
+    return verdict
 
 
 @subroutine
 def verdict_on_fixed(check: StopCheck, way: Floats2D) -> int:
     if not _keeps_clear(check, way):
         return OBSTACLE
-    has_lasers = len(check.near.latest.increments) > 0
-    return UNSEEN if has_lasers and not _stays_on_known_floor(check, way) else CLEAR
+    floor, legs = rate_way(check.footprint, check.near.floor, way), _verdict_on_legs(check, way)
+    if floor == UNKNOWN:
+        return UNSEEN
+    return UNPROVEN if floor == PRESUMED and legs == CLEAR else legs
 
 
 @subroutine
 def _verdict_on(check: StopCheck, plan: Floats2D, hold: float) -> int:
-    """Without a hold, PERSON means that nothing else is in the way."""
+    """The gravest. Without a hold, PERSON means that nothing fixed is in the way."""
     verdict = CLEAR
     for base in (check.worst, check.nominal, check.middling):
         way = check.way[: _way_to_rest(check, base, plan, hold)]
-        if verdict == CLEAR and not _spares_people(check, way, base.delay, hold > 0.0):
+        if verdict < PERSON and not _spares_people(check, way, base.delay, hold > 0.0):
             verdict = PERSON
             if hold > 0.0:
                 break
-        fixed = verdict_on_fixed(check, way) if len(way) < len(check.way) else UNSEEN
-        if fixed != CLEAR:
-            return fixed
+        verdict = max(
+            verdict, verdict_on_fixed(check, way) if len(way) < len(check.way) else UNSEEN
+        )
+        if verdict > PERSON:
+            break
     return verdict
 
 
@@ -312,7 +284,7 @@ def verdict_on(check: StopCheck, plan: Floats2D) -> int:
     Its first row is the command. The others may serve to get past people, but braking at once must
     still clear all that stands, since the next cycle may have no input to go on with.
     """
-    (x, y, yaw), views = check.nominal.pose, check.near.latest
+    (x, y, yaw), views = check.nominal.pose, check.near.floor.presumed
     if len(views.increments) and plan[0, 1] > 0.0:
         lead = check.footprint.reach + AHEAD
         if not look_at(views, x + lead * math.cos(yaw), y + lead * math.sin(yaw))[0]:

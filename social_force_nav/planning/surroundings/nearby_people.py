@@ -13,7 +13,7 @@ from social_force_nav.perception.tracker import Estimates
 from social_force_nav.planning.controller.forecast import Predictions
 from social_force_nav.planning.controller.links import find_links
 from social_force_nav.planning.controller.weights import Weights
-from social_force_nav.world.world import World
+from social_force_nav.planning.surroundings.snapshot import Snapshot
 
 MOST_PEOPLE, MOST_LINKS = 32, 8
 SOON = 2.0  # s; whoever will be near by then matters too
@@ -33,54 +33,54 @@ def nearest(everyone: Estimates, pose: Pose) -> Estimates:
     return everyone.rows(np.sort(np.argpartition(nearness, MOST_PEOPLE)[:MOST_PEOPLE]))
 
 
-class NearbyPeople:
-    """In the world's frame."""
+def moved(frame: Pose, estimates: Estimates) -> Estimates:
+    """From a frame into its parent."""
+    return estimates._replace(
+        people=move_people(frame, copy.copy(estimates.people)),
+        usual_velocities=turn(frame.yaw, estimates.usual_velocities),
+    )
 
-    def __init__(self, estimates: Estimates, odom_frame: Pose, pose: Pose) -> None:
-        self._estimates = estimates
-        self.people = move_people(odom_frame, copy.copy(estimates.people))
-        self._odom_frame = odom_frame
-        self._links = self._find_links(pose)
 
-    def standing(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Rows of x, y, radius and seconds stood: of people, and of the places between them."""
-        people, seconds = self.people, self._estimates.standing_for
-        stands = seconds >= STANDING_TIME
-        if not stands.any():
-            return np.empty((0, 4)), np.empty((0, 4))
-        rows = np.column_stack([people.positions, people.radii, seconds])
-        links = rows[self._links[stands[self._links].all(axis=1)]].mean(axis=1)
-        links[:, 2] = LINK_RADIUS
-        return rows[stands], links
+def links_of(estimates: Estimates, pose: Pose) -> NDArray[np.int32]:
+    """(n, 2): the nearest pairs who belong together and have room for a robot between them."""
+    people = estimates.people
+    places, links = people.positions, np.empty((len(people) ** 2, 2), np.int32)
+    groups = people.groups.astype(np.float64)
+    links = links[: find_links(places, estimates.usual_velocities, groups, links)]
+    if len(links) > MOST_LINKS:
+        distances = np.hypot(*(places[links].mean(axis=1) - pose[:2]).T)
+        links = links[np.argsort(distances)[:MOST_LINKS]]
+    return links
 
-    def predictions(
-        self, times: NDArray[np.float64], world: World, origin: Pose, weights: Weights
-    ) -> Predictions:
-        estimates = self._estimates
-        change = self.people.velocities - turn(self._odom_frame.yaw, estimates.usual_velocities)
-        curve = change / (1.0 + np.square(change).sum(axis=1, keepdims=True) / CURVE**2)
-        velocities, places = self.people.velocities + TREND * curve, self.people.positions
-        paths, order = (
-            np.empty((len(times), len(places), 2)),
-            np.arange(len(places), dtype=np.int32),
-        )
-        # Falling in with companions is right on average, but hides the one who leaves the group.
-        walk_on(places, velocities, order, False, times, world.tree, paths)
-        wander = weights.sigma_growth * (estimates.standing_for < STANDING_TIME)
-        return Predictions(
-            paths=paths - origin[:2],
-            radii=self.people.radii,
-            sigmas=weights.least_sigma + weights.tracker_share * estimates.position_sigmas,
-            growths=wander + weights.tracker_share * estimates.velocity_sigmas,
-            links=self._links,
-        )
 
-    def _find_links(self, pose: Pose) -> NDArray[np.int32]:
-        """(n, 2): the nearest pairs who belong together and have room for a robot between them."""
-        places, links = self.people.positions, np.empty((len(self.people) ** 2, 2), np.int32)
-        groups = self.people.groups.astype(np.float64)
-        links = links[: find_links(places, self._estimates.usual_velocities, groups, links)]
-        if len(links) > MOST_LINKS:
-            distances = np.hypot(*(places[links].mean(axis=1) - pose[:2]).T)
-            links = links[np.argsort(distances)[:MOST_LINKS]]
-        return links
+def standing_of(
+    estimates: Estimates, links: NDArray[np.int32]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Rows of x, y, radius and seconds stood: of people, and of the places between them."""
+    people, seconds = estimates.people, estimates.standing_for
+    stands = seconds >= STANDING_TIME
+    if not stands.any():
+        return np.empty((0, 4)), np.empty((0, 4))
+    rows = np.column_stack([people.positions, people.radii, seconds])
+    between = rows[links[stands[links].all(axis=1)]].mean(axis=1)
+    between[:, 2] = LINK_RADIUS
+    return rows[stands], between
+
+
+def predictions_of(now: Snapshot, times: NDArray[np.float64], weights: Weights) -> Predictions:
+    """Paths are from where the robot's plan starts."""
+    estimates, people = now.people, now.people.people
+    change = people.velocities - estimates.usual_velocities
+    curve = change / (1.0 + np.square(change).sum(axis=1, keepdims=True) / CURVE**2)
+    velocities, places = people.velocities + TREND * curve, people.positions
+    paths, order = np.empty((len(times), len(places), 2)), np.arange(len(places), dtype=np.int32)
+    # Falling in with companions is right on average, but hides the one who leaves the group.
+    walk_on(places, velocities, order, False, times, now.world.tree, paths)
+    wander = weights.sigma_growth * (estimates.standing_for < STANDING_TIME)
+    return Predictions(
+        paths=paths - now.robot.start.pose[:2],
+        radii=people.radii,
+        sigmas=weights.least_sigma + weights.tracker_share * estimates.position_sigmas,
+        growths=wander + weights.tracker_share * estimates.velocity_sigmas,
+        links=now.links,
+    )

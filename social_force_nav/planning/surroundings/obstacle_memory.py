@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,22 +11,26 @@ from social_force_nav.core.poses import place
 from social_force_nav.datatypes.people import People
 from social_force_nav.planning.surroundings.proximity import find_near, find_on_walls
 from social_force_nav.planning.surroundings.retention import (
-    ARRIVED,
     MAPPED,
     STANDING,
     UNMAPPED,
     WALKING,
+    Hits,
     RememberedPoints,
     Retention,
+    grade_hits,
     remember,
 )
-from social_force_nav.sensing.free_space import PROVEN_EMPTY, View, Views, inspect_points
+from social_force_nav.sensing import shapes
+from social_force_nav.sensing.free_space import View, Views, packed
+from social_force_nav.sensing.monitor import Sight
 from social_force_nav.sensing.scans import Reading
 from social_force_nav.world.world import World
 
 ON_THE_MAP = 0.045  # m; a point this near a wall is that wall
 STRIDE = 0.2  # m by which legs reach beyond a person's radius
 WALKING_SPEED = 0.3  # m/s
+IN_SIGHT = 0.5  # s since a laser last hit a point, within which it counts as in sight
 MAX_POINTS = 30_000
 # The scans of a pose are kept if it is this far (m, rad) from those that are kept already.
 KEY_DISTANCE, KEY_TURN = 0.3, 0.35
@@ -42,19 +45,23 @@ def near_people(
     return near
 
 
-def classify(reading: Reading, people: People, world: World, odom_frame: Pose) -> NDArray[np.int32]:
+def on_map(points: NDArray[np.float64], world: World, frame: Pose) -> NDArray[np.bool_]:
+    marked = np.empty(len(points), bool)
+    find_on_walls(place(frame, points), world.tree, ON_THE_MAP, marked)
+    return marked
+
+
+def classify(sight: Sight, others: Views, people: People, world: World, frame: Pose) -> Hits:
     """What each of a scan's points is. `people` are where they were at the time of the scan."""
-    points, marked = reading.points, np.empty(len(reading.points), bool)
-    find_on_walls(place(odom_frame, points), world.tree, ON_THE_MAP, marked)
-    kinds, rows = np.full(len(points), MAPPED, np.int32), np.flatnonzero(~marked)
+    points, is_lone = sight.reading.points, sight.reading.shapes == shapes.LONE
+    kinds = np.where(on_map(points, world, frame), np.int32(MAPPED), np.int32(UNMAPPED))
+    hits, rows = Hits(points, kinds, np.zeros(len(points), bool)), np.flatnonzero(kinds)
     if len(rows):
-        points, earlier = points[rows], np.empty(len(rows), np.int32)
-        inspect_points(reading.before, points, earlier)
-        kinds[rows] = np.where(earlier == PROVEN_EMPTY, ARRIVED, UNMAPPED)
-        walks = np.hypot(*people.velocities.T) > WALKING_SPEED
+        grade_hits(is_lone, sight.last, sight.before, others, hits)
+        points, walks = points[rows], np.hypot(*people.velocities.T) > WALKING_SPEED
         kinds[rows[near_people(points, people, walks)]] = WALKING
         kinds[rows[near_people(points, people, ~walks)]] = STANDING
-    return kinds
+    return hits
 
 
 class ObstacleMemory:
@@ -74,21 +81,19 @@ class ObstacleMemory:
     def stamps(self) -> NDArray[np.float64]:
         return self._points.stamps[: self._count]
 
-    def update(
-        self, reading: Reading, laser: int, kinds: NDArray[np.int32], life: float, near: float
-    ) -> None:
+    def update(self, sight: Sight, laser: int, hits: Hits, life: float, near: float) -> None:
         """Points within `near` of the laser are kept exactly, and for as long as it takes."""
-        points, kinds = _with_far_ends(reading, kinds)
+        reading = sight.reading
+        hits = _with_far_ends(reading, hits)
         if self._count > MAX_POINTS:
             distances = np.hypot(*(self.places - reading.view.middle[:2]).T)
             self._keep(np.argsort(distances)[: MAX_POINTS * 3 // 4], len(self._points.kinds))
-        if (needed := self._count + len(kinds)) > len(self._points.kinds):
+        if (needed := self._count + len(hits.kinds)) > len(self._points.kinds):
             self._keep(np.arange(self._count), 2 * needed)
-        rule = Retention(
-            reading.stamp, life, near, reading.range_min, laser, reading.may_be_covered
-        )
+        rule = Retention(reading.stamp, life, near, laser, not len(reading.points))
         table = np.empty(2 << needed.bit_length(), np.int32)
-        self._count = remember(self._points, self._count, reading.view, points, kinds, rule, table)
+        views = sight.view, sight.presumed._replace(blind=sight.view.blind)
+        self._count = remember(self._points, self._count, *views, hits, rule, table)
 
     def _keep(self, rows: NDArray[np.intp], room: int) -> None:
         old, self._points, self._count = self._points, _room_for(room), len(rows)
@@ -113,28 +118,18 @@ class FloorMemory:
         self.views = packed([view for _, kept in self._keys for view in kept])
 
 
-def packed(views: Collection[View]) -> Views:
-    return Views(
-        np.array([view.middle for view in views]).reshape(-1, 3),
-        np.array([view.increment for view in views]),
-        np.array([view.reach for view in views]),
-        np.array([0, *(len(view.depths) for view in views)], np.int32).cumsum(dtype=np.int32),
-        np.concatenate([np.empty(0), *(view.depths for view in views)]),
-    )
-
-
-def _with_far_ends(
-    reading: Reading, kinds: NDArray[np.int32]
-) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+def _with_far_ends(reading: Reading, hits: Hits) -> Hits:
     """A doubted return is also kept where it read, since the robot may come round to that side."""
     points, rows = reading.points, np.flatnonzero(reading.doubts)
     if not len(rows):
-        return points, kinds
+        return hits
     beams = points[rows] - reading.view.middle[:2]
     ends = points[rows] + beams * (reading.doubts[rows] / np.hypot(*beams.T))[:, None]
-    return np.concatenate([points, ends]), np.concatenate([kinds, kinds[rows]])
+    rows = np.append(np.arange(len(points)), rows)
+    return Hits(np.concatenate([points, ends]), hits.kinds[rows], hits.is_missed[rows])
 
 
 def _room_for(count: int) -> RememberedPoints:
     kinds, proofs, lasers = np.empty((3, count), np.int32)
-    return RememberedPoints(np.empty((count, 2)), kinds, np.empty(count), proofs, lasers)
+    places, is_missed = np.empty((count, 2)), np.empty(count, bool)
+    return RememberedPoints(places, kinds, np.empty(count), proofs, lasers, is_missed)

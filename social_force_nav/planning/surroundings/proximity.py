@@ -2,9 +2,13 @@
 
 import math
 
-from social_force_nav.core.geometry import TINY, Segment, distance_from, length
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.geometry import TINY, Pose, Segment, distance_from, length
 from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, kernel
 from social_force_nav.core.wall_tree import NO_WALL, Walls, nearest_wall, segment_at, walls_within
+from social_force_nav.world.world import World
 
 
 @kernel
@@ -47,3 +51,8 @@ def find_near(points: Floats2D, centres: Floats2D, radii: Floats, near: Flags) -
         x, y, radius = centres[disc, 0], centres[disc, 1], radii[disc]
         for index in range(len(points)):
             near[index] |= (points[index, 0] - x) ** 2 + (points[index, 1] - y) ** 2 < radius**2
+
+
+def walls_near(world: World, pose: Pose, reach: float) -> NDArray[np.float64]:
+    found = np.empty(len(world.tree.segments), np.int32)
+    return world.tree.segments[found[: find_walls(world.tree, pose.x, pose.y, reach, found)]]

@@ -4,19 +4,23 @@ import math
 from typing import NamedTuple
 
 from social_force_nav.core.geometry import length
-from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel
+from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, inline, kernel
 from social_force_nav.sensing.free_space import (
     EMPTY,
     FILLED,
     PROVEN_EMPTY,
     View,
+    Views,
     beam_towards,
     depth_of,
     inspect,
+    shoot_through,
+    view_at,
 )
 
 # What a point is: on the map, not on it, on floor that was empty a moment ago, or someone's leg.
-MAPPED, UNMAPPED, ARRIVED, STANDING, WALKING = range(5)
+# A LONE return has yet to be repeated, and a beam has been through the very place of a STRAY one.
+MAPPED, UNMAPPED, ARRIVED, STANDING, WALKING, LONE, STRAY = range(7)
 NEAR_CELL = 0.02  # m; one point is kept in each
 FAR_CELL = 0.08  # m
 # How many silent scans erase a point. A thin thing may slip between two beams, or return none.
@@ -26,6 +30,9 @@ THIN_STEP = 0.1  # m of range, to the beams on both sides
 WALKER_LIFE = 1.5  # s for which what was moving is kept
 LAST_STEP = 0.25  # m that a leg may move between two scans
 RESEEN_WITHIN = 0.05  # m of range
+STRAY_PROOF = 3
+REPEATED_WITHIN = 0.04  # m
+OWN_TIME = 0.3  # s for which a point is left to the laser that saw it
 DEPTHS = 4  # at which to suppose something that is too close to be measured
 
 
@@ -35,15 +42,21 @@ class RememberedPoints(NamedTuple):
     stamps: Floats
     proofs: Ints  # that are still needed to erase each
     lasers: Ints  # that saw each
+    is_missed: Flags  # by the other lasers, which look over or under it
 
 
 class Retention(NamedTuple):
     time: float
     life: float  # s for which a far point is kept; near ones may be what the robot's tail meets
     near: float  # m from the laser
-    range_min: float  # nothing nearer is seen, or seen through
     laser: int
-    may_be_covered: bool
+    is_silent: bool  # the scan has no return at all, and so disproves nothing that is fixed
+
+
+class Hits(NamedTuple):
+    places: Floats2D
+    kinds: Ints
+    is_missed: Flags
 
 
 @inline
@@ -82,8 +95,8 @@ def _evidence_against(view: View, x: float, y: float, distance: float) -> int:
 
 @inline
 def _proof_for(view: View, x: float, y: float, kind: int) -> int:
-    if kind == WALKING:
-        return 1
+    if kind in (WALKING, STRAY):
+        return 1 if kind == WALKING else STRAY_PROOF
     beam = round(beam_towards(view, view.middle, x, y))
     depth = length(x - view.middle.x, y - view.middle.y)
     one, other = depth_of(view, beam - 1), depth_of(view, beam + 1)
@@ -91,13 +104,99 @@ def _proof_for(view: View, x: float, y: float, kind: int) -> int:
     return THICK_PROOF if is_thick else THIN_PROOF
 
 
+@inline
+def _confirmed(
+    table: Ints, points: RememberedPoints, x: float, y: float, kind: int, is_near: bool, time: float
+) -> int:
+    """A lone return gains a rank with each earlier one at its place."""
+    cell = NEAR_CELL if is_near else FAR_CELL
+    cells, best = math.ceil(REPEATED_WITHIN / cell - 1e-9), STRAY + 1
+    for row in range(-cells, cells + 1):
+        for column in range(-cells, cells + 1):
+            other = table[_slot_of(table, points, x + column * cell, y + row * cell, is_near)]
+            if other >= 0 and points.stamps[other] < time:
+                best = min(best, points.kinds[other])
+    if best < LONE:
+        return max(best, UNMAPPED)
+    return UNMAPPED if best == LONE else LONE if best == STRAY else kind
+
+
+@inline
+def _too_close(view: View, x: float, y: float, row: int) -> tuple[float, float]:
+    """What moves may have come on by any amount, so its points are spread up to the laser."""
+    dx, dy = x - view.middle.x, y - view.middle.y
+    share = max(RESEEN_WITHIN, view.blind * (row % DEPTHS) / DEPTHS) / length(dx, dy)
+    return view.middle.x + share * dx, view.middle.y + share * dy
+
+
+@inline
+def _can_disprove(points: RememberedPoints, row: int, rule: Retention) -> bool:
+    """Legs show at any height, but another laser may look over or under a thing."""
+    kind, is_old = points.kinds[row], rule.time - points.stamps[row] > OWN_TIME
+    if rule.is_silent and (kind <= UNMAPPED or kind == STANDING):
+        return False
+    return (
+        points.lasers[row] == rule.laser
+        or kind > UNMAPPED
+        or (is_old and not points.is_missed[row])
+    )
+
+
+@inline
+def _retried(
+    view: View, x: float, y: float, kind: int, proof: int, evidence: int
+) -> tuple[int, int]:
+    """The kind and proof of a lone return. A beam through its very place says most."""
+    found = shoot_through(view, x, y)
+    if found > EMPTY:
+        return kind, proof - evidence
+    if kind == STRAY:
+        return kind, proof - (STRAY_PROOF if found == PROVEN_EMPTY else 1)
+    if found == PROVEN_EMPTY or proof <= THIN_PROOF - RETURN_WORTH:
+        return STRAY, STRAY_PROOF
+    return kind, proof - RETURN_WORTH
+
+
+@inline
+def _erase(
+    points: RememberedPoints, count: int, view: View, presumed: View, rule: Retention, table: Ints
+) -> int:
+    kept = 0
+    for row in range(count):
+        x, y, kind = points.places[row, 0], points.places[row, 1], int(points.kinds[row])
+        distance, age = length(x - view.middle.x, y - view.middle.y), rule.time - points.stamps[row]
+        is_near, proof, evidence = distance < rule.near, int(points.proofs[row]), 0
+        # Whatever was this near may have come too close to be measured, and silenced the beams.
+        may_be_too_close = distance < view.blind + min(view.blind, LAST_STEP) and kind != STRAY
+        moves = kind in (ARRIVED, WALKING)
+        is_gone = (kind == STRAY or (moves and not may_be_too_close)) and age > WALKER_LIFE
+        if is_gone or (not is_near and (kind == MAPPED or age > rule.life)):
+            continue
+        if distance < view.reach and _can_disprove(points, row, rule):
+            evidence = _evidence_against(view if kind < LONE else presumed, x, y, distance)
+        if may_be_too_close and evidence == 1:
+            if moves and distance > view.blind:
+                x, y = _too_close(view, x, y, row)
+        elif kind >= LONE:
+            kind, proof = _retried(presumed, x, y, kind, proof, evidence)
+        else:
+            proof -= evidence
+        slot = _slot_of(table, points, x, y, is_near)
+        if proof > 0 and table[slot] < 0:
+            _store(points, kept, x, y, kind, points.stamps[row])
+            points.proofs[kept], table[slot] = proof, kept
+            points.lasers[kept], points.is_missed[kept] = points.lasers[row], points.is_missed[row]
+            kept += 1
+    return kept
+
+
 @kernel
 def remember(
     points: RememberedPoints,
     count: int,
     view: View,
-    hits: Floats2D,
-    kinds: Ints,
+    presumed: View,
+    hits: Hits,
     rule: Retention,
     table: Ints,
 ) -> int:
@@ -106,49 +205,40 @@ def remember(
     `table` is scratch space, a power of two long and longer than the points and hits together.
     """
     table[:] = -1
-    kept = 0
-    for row in range(count):
-        x, y, kind = points.places[row, 0], points.places[row, 1], points.kinds[row]
-        distance, age = length(x - view.middle.x, y - view.middle.y), rule.time - points.stamps[row]
-        is_near, proof = distance < rule.near, points.proofs[row]
-        # Whatever was this near may have come too close to be measured, and silenced the beams.
-        may_be_too_close = distance < rule.range_min + min(rule.range_min, LAST_STEP)
-        is_gone = kind in (ARRIVED, WALKING) and age > WALKER_LIFE and not may_be_too_close
-        if is_gone or (not is_near and (kind == MAPPED or age > rule.life)):
-            continue
-        # Legs show at any height, but another laser may look over or under a thing.
-        laser = points.lasers[row]
-        can_tell = (laser == rule.laser and not rule.may_be_covered) or kind > UNMAPPED
-        evidence = (
-            _evidence_against(view, x, y, distance) if can_tell and distance < view.reach else 0
-        )
-        if may_be_too_close and evidence == 1:
-            # It may have come on by any amount, so its points are spread up to the laser itself.
-            if kind in (ARRIVED, WALKING) and distance > rule.range_min:
-                share = max(RESEEN_WITHIN, rule.range_min * (row % DEPTHS) / DEPTHS) / distance
-                x, y = (
-                    (x - view.middle.x) * share + view.middle.x,
-                    (y - view.middle.y) * share + view.middle.y,
-                )
-            evidence = 0
-        proof -= evidence
-        slot = _slot_of(table, points, x, y, is_near)
-        if proof > 0 and table[slot] < 0:
-            _store(points, kept, x, y, kind, points.stamps[row])
-            points.proofs[kept], points.lasers[kept], table[slot] = proof, laser, kept
-            kept += 1
-    for hit in range(len(hits)):
-        x, y, kind = hits[hit, 0], hits[hit, 1], kinds[hit]
+    kept = _erase(points, count, view, presumed, rule, table)
+    for hit in range(len(hits.kinds)):
+        x, y, kind = hits.places[hit, 0], hits.places[hit, 1], hits.kinds[hit]
         is_near = length(x - view.middle.x, y - view.middle.y) < rule.near
         if kind == MAPPED and not is_near:
             continue
+        if kind >= LONE:
+            kind = _confirmed(table, points, x, y, kind, is_near, rule.time)
         slot = _slot_of(table, points, x, y, is_near)
         if table[slot] < 0:
             table[slot] = kept
             kept += 1
         elif kind in (ARRIVED, WALKING) and points.kinds[table[slot]] == UNMAPPED:
             kind = UNMAPPED  # it slipped between an earlier scan's beams, or someone is passing
-        _store(points, table[slot], x, y, kind, rule.time)
-        points.lasers[table[slot]] = rule.laser
-        points.proofs[table[slot]] = _proof_for(view, x, y, kind)
+        elif kind >= LONE and points.kinds[table[slot]] < LONE:
+            continue
+        row = table[slot]
+        _store(points, row, x, y, kind, rule.time)
+        points.lasers[row], points.is_missed[row] = rule.laser, hits.is_missed[hit]
+        points.proofs[row] = _proof_for(view, x, y, kind)
     return kept
+
+
+@kernel
+def grade_hits(is_lone: Flags, last: View, before: View, others: Views, hits: Hits) -> None:
+    """Tell the kinds that are UNMAPPED apart by earlier scans, and by the other lasers' latest."""
+    for hit in range(len(is_lone)):
+        x, y, kind = hits.places[hit, 0], hits.places[hit, 1], hits.kinds[hit]
+        hits.is_missed[hit] = False
+        if kind == UNMAPPED and is_lone[hit]:
+            is_disproved = min(shoot_through(last, x, y), shoot_through(before, x, y)) <= EMPTY
+            hits.kinds[hit] = STRAY if is_disproved else LONE
+        elif kind == UNMAPPED and inspect(before, before.middle, x, y) == PROVEN_EMPTY:
+            hits.kinds[hit] = ARRIVED
+        for row in range(len(others.increments) * (kind == UNMAPPED)):
+            other = view_at(others, row)
+            hits.is_missed[hit] |= inspect(other, other.middle, x, y) <= EMPTY

@@ -1,0 +1,60 @@
+"""Where the base has met something that no sensor shows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import place
+from social_force_nav.core.unicycle import Twist
+from social_force_nav.datatypes.robot import Robot
+
+SPACING = 0.04  # m between the points that mark it
+OFFSET = 0.015  # m outside the outline
+LEADING = 0.5  # of the speed at which the fastest part of the outline met the floor ahead of it
+LEAST_SPEED = 0.03  # m/s; a base may simply not start at less
+LIFE = 15.0  # s; it may have been a protective field that only stops driving forwards
+CARE_LIFE = 120.0  # s for which the robot crawls near the place
+CARE_RANGE = 1.0  # m from its outline, since nothing tells how large the thing is
+
+
+class Bump(NamedTuple):
+    time: float
+    points: NDArray[np.float64]
+
+
+class Bumps:
+    def __init__(self, robot: Robot) -> None:
+        corners = robot.corners @ (1, 1j)
+        sides = np.roll(corners, -1) - corners
+        outwards = -1j * np.sign((corners.conj() * sides).imag.sum()) * np.exp(1j * np.angle(sides))
+        counts = np.ceil(abs(sides) / SPACING).astype(int) + 1
+        ends = zip(corners, corners + sides, counts, strict=True)
+        self._rim = np.concatenate([np.linspace(*side) for side in ends])
+        self._normals, self._reach = np.repeat(outwards, counts), robot.radius
+        self._bumps: list[Bump] = []
+
+    def add(self, time: float, pose: Pose, twist: Twist) -> None:
+        """Any part of the outline that led may have been the one."""
+        speeds = ((twist.linear + 1j * twist.angular * self._rim) / self._normals).real
+        leads = speeds > max(LEADING * speeds.max(), LEAST_SPEED)
+        points = (self._rim + OFFSET * self._normals)[leads].view(np.float64).reshape(-1, 2)
+        self._bumps = [one for one in self._bumps if time - one.time < CARE_LIFE]
+        self._bumps.append(Bump(time, place(pose, points)))
+
+    def forget_places(self) -> None:
+        self._bumps.clear()
+
+    def points(self, time: float) -> NDArray[np.float64]:
+        fresh = (one.points for one in self._bumps if time - one.time < LIFE)
+        return np.concatenate([np.empty((0, 2)), *fresh])
+
+    def is_near(self, time: float, pose: Pose) -> bool:
+        return any(
+            math.dist(point, pose[:2]) < self._reach + CARE_RANGE
+            for one in self._bumps
+            if time - one.time < CARE_LIFE
+            for point in one.points.tolist()
+        )

@@ -1,0 +1,105 @@
+"""Whatever may be a leg, and whoever stood, is there until its place is seen empty."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.geometry import Pose, length
+from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, kernel
+from social_force_nav.perception.tracker import Estimates
+from social_force_nav.planning.surroundings.nearby_people import STANDING_TIME
+from social_force_nav.planning.surroundings.obstacle_memory import IN_SIGHT, STRIDE, ObstacleMemory
+from social_force_nav.planning.surroundings.retention import LONE, MAPPED, STANDING
+
+FARTHEST = 6.0  # m; what is farther from the robot is found anew
+OUTLINE = 0.05  # m beyond a blob's radius, within which a point is its own
+# What has points in every one of these rings round it is part of something larger than a person.
+RING, RINGS = 0.07, 7  # m, and how many
+FEWEST_POINTS = 2  # left of something that is still there
+SAME_PERSON = 0.5  # m
+NO_DISCS = np.empty((0, 3))
+
+
+@kernel
+def find_remains(
+    discs: Floats2D,
+    places: Floats2D,
+    kinds: Ints,
+    stamps: Floats,
+    least_kind: int,
+    newest: Floats,
+    is_joined: Flags,
+) -> None:
+    """For each disc: when a point in it was last seen, -inf if none is left, and if more adjoins."""
+    for disc in range(len(discs)):
+        x, y, radius = discs[disc, 0], discs[disc, 1], discs[disc, 2] + OUTLINE
+        count, rings, stamp, reach = 0, 0, -np.inf, radius + RING * RINGS
+        for row in range(len(places)):
+            dx, dy = places[row, 0] - x, places[row, 1] - y
+            if dx * dx + dy * dy < reach * reach and least_kind <= kinds[row] < LONE:
+                beyond = length(dx, dy) - radius
+                if beyond < 0.0:
+                    count, stamp = count + 1, max(stamp, stamps[row])
+                else:
+                    rings |= 1 << min(int(beyond / RING), RINGS - 1)
+        newest[disc] = stamp if count >= FEWEST_POINTS else -np.inf
+        is_joined[disc] = rings == (1 << RINGS) - 1
+
+
+def _remains(
+    discs: NDArray[np.float64], memory: ObstacleMemory, least_kind: int
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    found = np.empty(len(discs)), np.empty(len(discs), np.bool_)
+    find_remains(discs, memory.places, memory.kinds, memory.stamps, least_kind, *found)
+    return found
+
+
+def _distances(places: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(abs((places[:, :2] @ (1, 1j))[:, None] - others[:, :2] @ (1, 1j)))
+
+
+class Legs:
+    """`discs` are rows of x, y and radius, of shins that no tracked person accounts for."""
+
+    def __init__(self) -> None:
+        self.discs = NO_DISCS
+
+    def update(self, blobs: NDArray[np.float64], memory: ObstacleMemory, here: complex) -> None:
+        old = self.discs
+        if len(old) and len(blobs):
+            old = old[(_distances(old, blobs) > old[:, 2:] + blobs[:, 2]).all(axis=1)]
+        discs = np.concatenate([old, blobs])
+        discs = discs[abs(discs[:, :2] @ (1, 1j) - here) < FARTHEST]
+        newest, is_joined = _remains(discs, memory, MAPPED + 1)
+        self.discs = discs[(newest > -np.inf) & ~is_joined]
+
+
+class StandingPeople:
+    """A tracker forgets whoever the lasers no longer look at."""
+
+    def __init__(self) -> None:
+        self._known: Estimates | None = None
+
+    def with_hidden(self, tracked: Estimates, memory: ObstacleMemory, here: Pose) -> Estimates:
+        """The tracked people, and those who stood where no laser has looked since."""
+        known, stands = self._known, tracked.standing_for >= STANDING_TIME
+        if not len(memory.places) or (known is None and not stands.any()):
+            self._known = None
+            return tracked
+        everyone = tracked
+        if known is not None:
+            places = known.people.positions
+            is_lost = (_distances(places, tracked.people.positions) > SAME_PERSON).all(axis=1)
+            is_lost &= ~np.isin(known.people.ids, tracked.people.ids)
+            if is_lost.any():
+                discs = np.column_stack([places, known.people.radii + STRIDE - OUTLINE])
+                newest = _remains(discs, memory, STANDING)[0]
+                # What a laser still sees there is for the tracker to judge.
+                seen = _remains(discs, memory, MAPPED + 1)[0]
+                is_lost &= (newest > -np.inf) & (seen < newest + IN_SIGHT)
+                is_lost &= np.hypot(*(places - here[:2]).T) < FARTHEST
+                hidden = known.rows(np.flatnonzero(is_lost))
+                hidden.people.velocities[:] = hidden.usual_velocities[:] = 0.0
+                everyone = tracked.joined(hidden)
+        rows = np.flatnonzero(everyone.standing_for >= STANDING_TIME)
+        self._known = everyone.rows(rows) if len(rows) else None
+        return everyone

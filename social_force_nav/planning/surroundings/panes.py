@@ -1,0 +1,79 @@
+"""Glass answers only square on, so its returns slide along it as the robot moves."""
+
+import cmath
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAME_BEARING = 0.05  # rad
+SAME_LINE = 0.04  # m
+LEAST_SLIDE = 0.08  # m that the laser must have moved along the line, and this share of the range:
+SLIDE_SHARE = 0.11  # a post at that range would by then have left its bearing
+FEWEST_SIGHTINGS = 3
+FARTHEST = 5.0  # m
+LONGEST_GAP = 0.45  # s between two sightings of a pane that goes on
+RUN_ON = 1.5  # m to each side of its glint, for which a pane is taken to go on
+LIFE = 30.0  # s for which it is kept unseen; it may be a door
+SPACING = 0.04  # m between its points
+
+
+@dataclass
+class Glint:
+    """Places are complex numbers. Lengths along its line are from the first `place`."""
+
+    place: complex
+    normal: complex  # away from the laser
+    stamp: float
+    low: float = 0.0
+    high: float = 0.0
+    last: float = 0.0
+    sightings: int = 1
+    is_pane: bool = False
+
+    def absorb(self, place: complex, beam: complex, stamp: float) -> bool:
+        """Whether the new sighting is one of this."""
+        offset = (place - self.place) / self.normal
+        if abs(cmath.phase(beam / self.normal)) > SAME_BEARING:
+            return False
+        if abs(offset.real) > SAME_LINE + SAME_BEARING * abs(offset.imag):
+            return False
+        if not self.low - RUN_ON < offset.imag < self.high + RUN_ON:
+            return False
+        self.low, self.high = min(self.low, offset.imag), max(self.high, offset.imag)
+        self.last, self.stamp, self.sightings = offset.imag, stamp, self.sightings + 1
+        has_slid = self.high - self.low > LEAST_SLIDE + SLIDE_SHARE * abs(beam)
+        self.is_pane |= has_slid and self.sightings >= FEWEST_SIGHTINGS
+        if has_slid and offset.imag and abs(offset.imag) >= max(self.high, -self.low):
+            self.normal *= cmath.rect(1.0, -offset.real / offset.imag)  # its ends tell best
+        return True
+
+    def points(self, time: float) -> NDArray[np.complex128]:
+        low, high = self.low, self.high
+        if time - self.stamp < LONGEST_GAP:
+            low, high = min(low, self.last - RUN_ON), max(high, self.last + RUN_ON)
+        steps = np.arange(np.floor(low / SPACING), np.ceil(high / SPACING) + 1)
+        return np.asarray(self.place + 1j * self.normal * SPACING * steps)
+
+
+class Panes:
+    def __init__(self) -> None:
+        self._glints: list[Glint] = []
+
+    def update(self, places: NDArray[np.float64], laser: complex, stamp: float) -> None:
+        """`places` are those of a scan's glints that the map does not explain."""
+        self._glints = [
+            one
+            for one in self._glints
+            if stamp - one.stamp < (LIFE if one.is_pane else LONGEST_GAP)
+        ]
+        for x, y in places.tolist():
+            place = complex(x, y)
+            beam = place - laser
+            is_new = not any(one.absorb(place, beam, stamp) for one in self._glints)
+            if is_new and 0 < abs(beam) < FARTHEST:
+                self._glints.append(Glint(place, beam / abs(beam), stamp))
+
+    def points(self, time: float) -> NDArray[np.float64]:
+        found = [one.points(time) for one in self._glints if one.is_pane]
+        return np.concatenate([np.empty(0, complex), *found]).view(np.float64).reshape(-1, 2)

@@ -1,0 +1,51 @@
+"""The one picture of a cycle, which is all that routes, behaviour, controller and check read."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.unicycle import Limits
+from social_force_nav.perception.tracker import Estimates
+from social_force_nav.planning.controller.steering import Motion
+from social_force_nav.planning.safety.known_floor import Floor
+from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.sensing.odometry import Odometry
+from social_force_nav.sensing.outlook import Outlook
+from social_force_nav.world.world import World
+
+Points = NDArray[np.float64]
+
+
+class RobotState(NamedTuple):
+    measured: Odometry
+    last_moved: Odometry  # the first with that pose; the odometry may have frozen then
+    start: Odometry  # when the command takes effect
+    motion: Motion  # that plans go on from
+    able: Limits  # of the base
+    limits: Limits  # that it keeps to here and now
+    caution: str  # why those are a crawl, if they are
+    objection: str  # the safety check's, to the last command
+
+
+class Snapshot(NamedTuple):
+    """In the odometry's frame, as it is laid on the map. Nothing in it jumps with localisation."""
+
+    time: float
+    settings: PlannerSettings
+    robot: RobotState
+    world: World
+    unsure_walls: Points  # segments that no laser shows, where localisation itself puts them
+    points: Points  # all that the robot must not touch
+    strays: Points  # returns of the latest scans that are most likely false
+    obstacles: Points  # those that neither the map nor a tracked person accounts for
+    settled: Points  # those of them that routes go round
+    in_sight: Points  # those of them that are not merely remembered
+    legs: Points  # x, y and radius of whatever may be a shin
+    has_bump: bool  # some of the obstacles were only felt
+    edges: Points  # from behind which someone could step out
+    people: Estimates
+    links: NDArray[np.int32]  # pairs of them who belong together
+    floor: Floor
+    outlook: Outlook
+    sweep: float  # s by which a point may be older than it seems

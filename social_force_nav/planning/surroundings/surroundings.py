@@ -1,0 +1,195 @@
+"""All that has been sensed, kept in the odometry's frame, and its snapshot for each cycle."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_force_nav.core.footprint import measure_point_gaps, measure_wall_gap
+from social_force_nav.core.geometry import Pose
+from social_force_nav.core.poses import ORIGIN, compose, invert, place
+from social_force_nav.datatypes.robot import Robot
+from social_force_nav.planning.inputs import Inputs
+from social_force_nav.planning.safety.known_floor import Floor
+from social_force_nav.planning.settings import PlannerSettings
+from social_force_nav.planning.surroundings import nearby_people
+from social_force_nav.planning.surroundings.bumps import Bumps
+from social_force_nav.planning.surroundings.bystanders import Legs, StandingPeople
+from social_force_nav.planning.surroundings.obstacle_memory import (
+    IN_SIGHT,
+    FloorMemory,
+    ObstacleMemory,
+    classify,
+    near_people,
+    on_map,
+)
+from social_force_nav.planning.surroundings.panes import Panes
+from social_force_nav.planning.surroundings.proximity import walls_near
+from social_force_nav.planning.surroundings.retention import ARRIVED, STRAY, UNMAPPED
+from social_force_nav.planning.surroundings.snapshot import RobotState, Snapshot
+from social_force_nav.sensing.free_space import Views, packed
+from social_force_nav.sensing.localisation import MapAlignment
+from social_force_nav.sensing.occlusion import find_edges
+from social_force_nav.sensing.odometry import is_still
+from social_force_nav.sensing.outlook import outlook_of
+from social_force_nav.world.world import World
+
+MOST_EDGES = 12  # of each scan
+UNDERNEATH = 0.05  # m beyond the outline, by which a speck of the map may stick out from under it
+LEFT_BEHIND = 1.0  # m from the robot, at which such a speck counts again
+WALL_SIGHT = 4.0  # m from the robot, within which it could meet a wall before it stands
+NO_WALLS = np.empty((0, 4))
+
+
+class Surroundings:
+    def __init__(self, robot: Robot, world: World) -> None:
+        self._footprint, self.bumps = robot.body, Bumps(robot)
+        self.set_world(world)
+        self.forget_places()
+
+    def set_world(self, world: World) -> None:
+        self._map = self.world = world
+        self._stood_at = ORIGIN  # when `world` was cleared of the specks under the robot
+
+    def forget_places(self) -> None:
+        self._alignment, self._panes = MapAlignment(), Panes()
+        self._obstacles, self._floor = ObstacleMemory(), FloorMemory()
+        self._legs, self._standing = Legs(), StandingPeople()
+        self._views = self._presumed = packed([])
+        self.outlook = outlook_of({})
+        self.bumps.forget_places()
+
+    @property
+    def frame(self) -> Pose:
+        """The odometry's, in the world."""
+        return self._alignment.frame
+
+    def update(
+        self, time: float, inputs: Inputs, fresh: list[str], life: float, near: float
+    ) -> None:
+        """Take in the `fresh` lasers' scans. `life` and `near` are the obstacle memory's."""
+        if (odometry := inputs.odometry) is None:
+            return
+        sights = inputs.sights
+        readings = [sight.reading for sight in sights.values()]
+        self._alignment.update(time, odometry.pose, inputs.odom_frame, readings, self._map)
+        self._clear_specks(compose(self.frame, odometry.pose), is_still(odometry.twist))
+        for name in fresh:
+            if not sights[name].is_repeat:
+                self._remember(inputs, name, life, near)
+        if fresh:
+            views = [sight.view for sight in sights.values()]
+            self._views = packed(views)
+            self._presumed = packed([sight.presumed for sight in sights.values()])
+            self.outlook = outlook_of(sights)
+            self._floor.update(odometry.pose, views)
+
+    def snapshot(
+        self, time: float, inputs: Inputs, robot: RobotState, settings: PlannerSettings
+    ) -> Snapshot:
+        assert inputs.odometry is not None
+        frame, memory, here = self.frame, self._obstacles, inputs.odometry.pose
+        tracked = inputs.tracker.estimates(time)
+        everyone = self._standing.with_hidden(nearby_people.nearest(tracked, here), memory, here)
+        people = nearby_people.moved(frame, nearby_people.nearest(everyone, here))
+        points, kinds, stamps = place(frame, memory.places), memory.kinds, memory.stamps
+        felt = self.bumps.points(time)
+        others = place(frame, np.concatenate([inputs.given_points, self._panes.points(time), felt]))
+        rows = np.flatnonzero((kinds == UNMAPPED) | (kinds == ARRIVED))
+        rows = rows[~near_people(points[rows], people.people)]
+        newest, is_stray = stamps.max(initial=-np.inf), kinds == STRAY
+        legs = self._legs.discs
+        return Snapshot(
+            time=time,
+            settings=settings,
+            robot=robot,
+            world=self.world,
+            unsure_walls=self._unsure_walls(inputs),
+            points=np.concatenate([points[~is_stray], others]),
+            strays=points[is_stray & (stamps == newest)],
+            obstacles=np.concatenate([points[rows], others]),
+            settled=np.concatenate([points[rows[kinds[rows] == UNMAPPED]], others]),
+            in_sight=np.concatenate([points[rows[stamps[rows] > newest - IN_SIGHT]], others]),
+            legs=np.column_stack([place(frame, legs[:, :2]), legs[:, 2]]),
+            has_bump=bool(len(felt)),
+            edges=self._edges(inputs),
+            people=people,
+            links=nearby_people.links_of(people, robot.start.pose),
+            floor=Floor(
+                latest=_moved(frame, self._views),
+                presumed=_moved(frame, self._presumed),
+                earlier=_moved(frame, self._floor.views),
+                visited=_moved_poses(frame, self._floor.visited),
+            ),
+            outlook=self.outlook,
+            sweep=max((sight.reading.sweep for sight in inputs.sights.values()), default=0.0),
+        )
+
+    def _remember(self, inputs: Inputs, name: str, life: float, near: float) -> None:
+        sight, world, frame = inputs.sights[name], self._map, self.frame
+        reading, people = sight.reading, inputs.tracker.estimate(sight.reading.stamp)
+        others = packed([other.view for other in inputs.sights.values() if other is not sight])
+        hits = classify(sight, others, people, world, frame)
+        inputs.monitors[name].expect(reading, hits.kinds <= UNMAPPED)
+        self._obstacles.update(sight, list(inputs.monitors).index(name), hits, life, near)
+        blobs, glints, laser = reading.blobs, reading.glints, complex(*reading.view.middle[:2])
+        self._legs.update(blobs[~near_people(blobs[:, :2].copy(), people)], self._obstacles, laser)
+        self._panes.update(glints[~on_map(glints, world, frame)], laser, reading.stamp)
+
+    def _edges(self, inputs: Inputs) -> NDArray[np.float64]:
+        found = [np.empty((0, 2))]
+        # Someone who has only just come into view has yet to be tracked.
+        for seen in (view for one in inputs.sights.values() for view in (one.view, one.before)):
+            view, edges = (
+                seen._replace(middle=compose(self.frame, seen.middle)),
+                np.empty((MOST_EDGES, 2)),
+            )
+            found.append(edges[: find_edges(view, self.world.tree, edges)])
+        return np.concatenate(found)
+
+    def _unsure_walls(self, inputs: Inputs) -> NDArray[np.float64]:
+        """While the frame glides, either it or localisation may be the one that is right."""
+        assert inputs.odometry is not None
+        world, told = self.world, inputs.odom_frame
+        if told == self.frame or (inputs.sights and self._map.visible is self._map):
+            return NO_WALLS
+        pose, reach = compose(told, inputs.odometry.pose), self._footprint.reach + WALL_SIGHT
+        walls = walls_near(world, pose, reach)
+        if inputs.sights:
+            seen = {wall.tobytes() for wall in walls_near(world.visible, pose, reach)}
+            walls = walls[np.array([wall.tobytes() not in seen for wall in walls], bool)]
+        return place(compose(self.frame, invert(told)), walls.reshape(-1, 2)).reshape(-1, 4)
+
+    def _clear_specks(self, pose: Pose, stands: bool) -> None:
+        """What the map has wholly under the robot is not there."""
+        body = self._footprint
+        if math.dist(pose[:2], self._stood_at[:2]) > 2 * body.reach + LEFT_BEHIND:
+            self.world = self._map
+        if not stands or measure_wall_gap(body, pose, self.world.tree, UNDERNEATH) > 0:
+            return
+        walls = walls_near(self._map, pose, body.reach + UNDERNEATH)
+        gaps = np.empty(2 * len(walls))
+        measure_point_gaps(body, pose, walls.reshape(-1, 2), gaps)
+        specks = _islands(walls, np.maximum(gaps[::2], gaps[1::2]) < UNDERNEATH)
+        if len(specks) and (
+            self.world is self._map or math.dist(pose, self._stood_at) > UNDERNEATH
+        ):
+            self.world, self._stood_at = self._map.without(specks), pose
+
+
+def _islands(walls: NDArray[np.float64], is_inside: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The segments that are inside, and joined to none that is not."""
+    ends = walls.view(np.complex128)
+    while (is_joined := is_inside & np.isin(ends, ends[~is_inside]).any(axis=1)).any():
+        is_inside = is_inside & ~is_joined
+    return walls[is_inside]
+
+
+def _moved_poses(frame: Pose, poses: NDArray[np.float64]) -> NDArray[np.float64]:
+    if frame == ORIGIN:
+        return poses
+    return np.column_stack([place(frame, poses[:, :2]), poses[:, 2] + frame.yaw])
+
+
+def _moved(frame: Pose, views: Views) -> Views:
+    return views._replace(middles=_moved_poses(frame, views.middles))

@@ -1,0 +1,155 @@
+"""Commands, odometry and scans must tell one story. Where they do not, the base is not driven."""
+
+import math
+from collections import deque
+from enum import Enum, auto
+
+from social_force_nav.core.geometry import Pose, drive, wrap
+from social_force_nav.core.poses import ORIGIN, compose
+from social_force_nav.core.unicycle import AT_REST, Twist
+from social_force_nav.sensing.odometry import Odometry, is_still
+from social_force_nav.sensing.scan_motion import SlipWatch, has_moved
+from social_force_nav.sensing.scans import Reading
+
+TELLING_DISTANCE = 0.04  # m of commands, that must show
+TELLING_TURN = 0.15  # rad
+ANSWER_DISTANCE = 0.01  # m; less may be a filter's jitter
+ANSWER_TURN = 0.015  # rad
+STARTING_TIME = 0.15  # s that a base may take to show motion, beyond its latency
+GETAWAY = 0.1  # m from where it stuck, after which it is free
+PROBE_RATE = 0.3  # rad/s
+PROBE_TURN = 0.02  # rad to each side, at which it turns back
+PROBE_SPEED = 0.05  # m/s, at which it tries to back off
+PROBE_TIME = 0.6  # s for each: at rest, turning, and backing off
+PROMPT = 4.0 * PROBE_TIME  # s; a base that answers a probe so soon was not held
+MOST_COMMANDS = 4000  # in the longest latency, at the shortest period
+RETRY_PERIOD = 10.0  # s; what moved in the scans may have been something else
+
+
+class BaseState(Enum):
+    FOLLOWS = auto()
+    HELD = auto()  # it stands under commands: by its protective stop, or against something
+    SLIPS = auto()  # its wheels turn, but the scans show that it stands
+    FROZEN = auto()  # the scans show motion, or nothing rules that out, and the odometry none
+
+
+class BaseMonitor:
+    """`bump` is set for one cycle: to the twist with which the base has met something unseen."""
+
+    def __init__(self, longest_latency: float) -> None:
+        self._delay, self._time = longest_latency + STARTING_TIME, 0.0
+        self.bump: Twist | None = None
+        self.forget_places()
+
+    def forget_places(self) -> None:
+        self._slip_watch = SlipWatch()
+        self._stuck_at: Pose | None = None
+        self._anchor: Pose | None = None  # where it last showed motion
+        self._failures = 0  # to drive from there, though it answered a probe
+        self._stamp = math.inf  # of the last odometry
+        self._commands: deque[tuple[float, Twist]] = deque(maxlen=MOST_COMMANDS)  # by their end
+        self._failed = AT_REST  # the command that it did not follow
+        self._follow(None)
+
+    @property
+    def is_wary(self) -> bool:
+        """It has yet to get away from where it stuck."""
+        return self._stuck_at is not None
+
+    def judge(
+        self, time: float, odometry: Odometry, last: Twist, reading: Reading | None
+    ) -> BaseState:
+        """From the last command, and one laser's latest scan."""
+        elapsed, self._time, self.bump, pose = time - self._time, time, None, odometry.pose
+        interval, self._stamp = max(odometry.stamp - self._stamp, 0.0), odometry.stamp
+        self._commands.append((time, last))
+        while len(self._commands) > 1 and self._commands[0][0] <= odometry.stamp - self._delay:
+            self._commands.popleft()
+        anchor = self._anchor or pose
+        has_driven = self._anchor is None or math.dist(pose[:2], anchor[:2]) > ANSWER_DISTANCE
+        has_turned = abs(wrap(pose.yaw - anchor.yaw)) > ANSWER_TURN
+        if has_driven or has_turned:
+            self._anchor = pose if has_driven else anchor._replace(yaw=pose.yaw)
+        if self._stuck_at is not None and math.dist(pose[:2], self._stuck_at[:2]) > GETAWAY:
+            self._stuck_at, self._failures = None, 0
+
+        if self.state == BaseState.SLIPS:
+            if is_still(odometry.twist):
+                self._meet_obstacle(pose, reading)
+        elif self.state != BaseState.FOLLOWS:
+            self._note_probe(last, elapsed)
+            self._review(pose, reading, has_driven, has_turned)
+        elif reading is not None and self._slip_watch.slips(reading):
+            self._stop(BaseState.SLIPS, last)
+        elif has_driven:
+            self._follow(reading)
+        else:
+            self._first = reading if last == AT_REST and self._commanded == ORIGIN else self._first
+            self._await_answer(odometry, interval, has_turned)
+        return self.state
+
+    def probe(self, may_reverse: bool) -> Twist:
+        """A slight motion that goes nowhere, but shows when the base answers again."""
+        waited = self._time - self._since
+        if self.state == BaseState.SLIPS or waited < PROBE_TIME:
+            return AT_REST
+        if self.state == BaseState.FROZEN:
+            # Each retry may move a base whose encoders are dead, so they become ever rarer.
+            period = RETRY_PERIOD * 2.0 ** min(self._failures - 1, 10)
+            return Twist(0.0, self._probe_rate * (waited % period > period - PROBE_TIME))
+        can_back_off = self._failed.linear and (may_reverse or self._failed.linear < 0)
+        if can_back_off and 2 * PROBE_TIME < waited % RETRY_PERIOD < 3 * PROBE_TIME:
+            return Twist(-math.copysign(PROBE_SPEED, self._failed.linear), 0.0)
+        return Twist(0.0, self._probe_rate)
+
+    def _follow(self, reading: Reading | None) -> None:
+        self.state, self._first, self._commanded = BaseState.FOLLOWS, reading, ORIGIN
+
+    def _stop(self, state: BaseState, failed: Twist) -> None:
+        self.state, self._failed, self._since = state, failed, self._time
+        self._probed, self._probe_rate = 0.0, -math.copysign(PROBE_RATE, failed.angular)
+        self._has_moved: bool | None = None  # by the scans
+        self._compared: Reading | None = None
+
+    def _await_answer(self, odometry: Odometry, interval: float, has_turned: bool) -> None:
+        """However late the base is, it should by now do the least that it has been told lately."""
+        axes = zip(*(twist for _, twist in self._commands), strict=True)
+        due = Twist(*(max(min(axis), 0.0) + min(max(axis), 0.0) for axis in axes))
+        commanded = drive(self._commanded, *due, min(interval, 1.0))
+        x, y, yaw = self._commanded = commanded._replace(yaw=commanded.yaw * (not has_turned))
+        if (is_drive := math.hypot(x, y) > TELLING_DISTANCE) or abs(yaw) > TELLING_TURN:
+            self._stuck_at = self._stuck_at or odometry.pose
+            self._stop(BaseState.HELD, Twist(due.linear, 0.0) if is_drive else due)
+
+    def _note_probe(self, last: Twist, elapsed: float) -> None:
+        # By the turn commanded, not by the clock: a base that obeys unseen must not drift.
+        self._probed += last.angular * elapsed
+        if abs(self._probed) > PROBE_TURN:
+            self._probe_rate = -math.copysign(PROBE_RATE, self._probed)
+
+    def _review(
+        self, pose: Pose, reading: Reading | None, has_driven: bool, has_turned: bool
+    ) -> None:
+        waited, is_held = self._time - self._since, self.state == BaseState.HELD
+        if is_held and waited < PROBE_TIME and reading is not self._compared:
+            self._compared = reading
+            as_commanded = compose(pose, self._commanded)
+            self._has_moved = has_moved(self._first, reading, pose, as_commanded)
+        if is_held and self._has_moved:
+            self._failures += 1
+            self._stop(BaseState.FROZEN, self._failed)
+        elif has_driven or (has_turned and waited > PROBE_TIME):
+            is_prompt = is_held and PROBE_TIME < waited < PROMPT
+            self._failures = self._failures + 1 if is_prompt else self._failures * (not is_held)
+            # It answers probes, and yet has twice failed to go on.
+            if is_prompt and self._failures > 1 and self._has_moved is None:
+                self._stop(BaseState.FROZEN, self._failed)
+            elif is_prompt and self._failures > 1:
+                self._meet_obstacle(pose, reading)
+            else:
+                self._follow(reading)
+
+    def _meet_obstacle(self, pose: Pose, reading: Reading | None) -> None:
+        self.bump, self._stuck_at, self._failures = self._failed, pose, 0
+        self._slip_watch.restart()
+        self._follow(reading)

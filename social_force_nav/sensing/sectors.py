@@ -1,0 +1,134 @@
+"""The evidence that each degree round a laser works, and so what its silence means."""
+
+import math
+from typing import NamedTuple
+
+from social_force_nav.core.geometry import length, wrap
+from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel
+from social_force_nav.sensing.free_space import View, beam_towards
+from social_force_nav.sensing.shapes import SMALL
+
+SECTORS = 360
+# A sector has answered; or nothing tells; or it was silent where a surface had to answer.
+PROVEN, UNPROVEN, FAILED = range(3)
+# Whether a beam should have met a surface: one seen a moment ago, or one that may have left since.
+NOT_DUE, WAS_DUE, DUE = range(3)
+LEAST_LOSS = 0.3  # rad of due beams; fewer fall silent by chance
+LEAST_EDGE = 0.06  # rad, which suffices where a surface runs into a sector that is not proven
+NARROW = 0.3  # rad; so narrow a sector is taken to be as free as both its sides
+WAY_AHEAD = math.radians(40)  # to each side; nobody masks it
+SURE_SHARE = 0.85  # of the farthest that a laser has seen, within which surfaces do not fade out
+AS_FAR = 0.02  # m
+TOO_CLOSE = 0.1  # m beyond the blind range
+
+
+class Fan(NamedTuple):
+    """The beams of one scan, as they were measured."""
+
+    first: float  # rad, in the laser's frame
+    increment: float
+    depths: Floats  # inf where a beam is silent, and NaN where it met the robot's own body
+    shapes: Ints
+    sure_range: float  # m within which it has measured surfaces
+    near: float  # m within which a surface that ends has not merely faded out
+
+
+@inline
+def _sector_of(fan: Fan, beam: int) -> int:
+    angle = fan.first + beam % len(fan.depths) * fan.increment
+    return math.floor(angle * (SECTORS / math.tau) + 0.5) % SECTORS
+
+
+@inline
+def _answers(fan: Fan, beam: int) -> bool:
+    """A lone return may be false, and so proves nothing."""
+    return fan.shapes[beam % len(fan.depths)] <= SMALL
+
+
+@inline
+def _is_full_turn(fan: Fan) -> bool:
+    return (len(fan.depths) + 1.5) * abs(fan.increment) > math.tau
+
+
+@kernel
+def mark_due(
+    view: View, beams: Ints, points: Floats2D, seen: View, sure: float, grade: int, due: Ints
+) -> None:
+    """Grade the beams that point at what the view `seen` had, unless that may be out of range.
+
+    `beams` gives the measured beam for each of the view's.
+    """
+    for point in range(len(points)):
+        x, y = points[point, 0], points[point, 1]
+        distance = length(x - view.middle.x, y - view.middle.y)
+        farthest = max(sure, length(x - seen.middle.x, y - seen.middle.y) + AS_FAR)
+        if view.blind + TOO_CLOSE < distance < farthest:
+            slot = round(beam_towards(view, view.middle, x, y))
+            if 0 <= slot < len(beams) and beams[slot] >= 0:
+                due[beams[slot]] = max(due[beams[slot]], grade)
+
+
+@inline
+def _weigh_silence(fan: Fan, start: int, end: int, due: Ints, sectors: Ints) -> None:
+    """What hides one part of a run of silent beams is taken to hide all of it."""
+    lost = lately = at_edge = 0.0
+    for beam in range(start, end):
+        grade, angle = due[beam % len(due)], abs(fan.increment)
+        lost, lately = lost + angle * (grade == DUE), lately + angle * (grade != NOT_DUE)
+        at_edge += angle * (grade == DUE and sectors[_sector_of(fan, beam)] != PROVEN)
+    for beam in range(start, end if lately > LEAST_EDGE else start):
+        sector = _sector_of(fan, beam)
+        if lost > LEAST_LOSS or (at_edge > LEAST_EDGE and sectors[sector] != PROVEN):
+            sectors[sector] = FAILED
+        elif lately > LEAST_LOSS:
+            sectors[sector] = max(sectors[sector], UNPROVEN)
+
+
+@kernel
+def weigh_evidence(fan: Fan, due: Ints, sectors: Ints) -> None:
+    count, seam = len(fan.depths), 0
+    for beam in range(count):
+        if _answers(fan, beam):
+            sectors[_sector_of(fan, beam)], seam = PROVEN, beam * _is_full_turn(fan)
+        elif math.isnan(fan.depths[beam]):
+            sectors[_sector_of(fan, beam)] = FAILED
+    start = seam
+    for beam in range(seam, seam + count + 1):
+        if beam == seam + count or _answers(fan, beam):
+            _weigh_silence(fan, start, beam, due, sectors)
+            start = beam + 1
+
+
+@inline
+def _depth_at(fan: Fan, beam: int) -> float:
+    is_listed = _is_full_turn(fan) or 0 <= beam < len(fan.depths)
+    return fan.depths[beam % len(fan.depths)] if is_listed else math.nan
+
+
+@inline
+def _trust_of_unproven(fan: Fan, start: int, end: int, ahead: float) -> int:
+    one, other = _depth_at(fan, start - 1), _depth_at(fan, end)
+    width = (end - start) * abs(fan.increment)
+    if width < NARROW:
+        return PROVEN if one == other == math.inf else FAILED
+    # Between two near surfaces it looks like a mask, until a turn shows that it is an opening.
+    middle = fan.first + 0.5 * (start + end) * fan.increment
+    is_ahead = abs(wrap(middle - ahead)) < WAY_AHEAD
+    is_hemmed_in = width < math.pi and one < fan.near and other < fan.near
+    return FAILED if is_hemmed_in and not is_ahead else UNPROVEN
+
+
+@kernel
+def rate_beams(fan: Fan, ahead: float, sectors: Ints, trust: Ints) -> None:
+    """How far each beam can be believed. `ahead` is the robot's heading in the laser's frame."""
+    count, seam = len(fan.depths), 0
+    for beam in range(count):
+        trust[beam] = sectors[_sector_of(fan, beam)]
+        seam = beam if trust[beam] != UNPROVEN and _is_full_turn(fan) else seam
+    start = seam
+    for beam in range(seam, seam + count + 1):
+        if beam == seam + count or trust[beam % count] != UNPROVEN:
+            level = _trust_of_unproven(fan, start, beam, ahead) if beam > start else UNPROVEN
+            for unproven in range(start, beam):
+                trust[unproven % count] = level
+            start = beam + 1

@@ -1,0 +1,115 @@
+"""A base that does not follow is not pushed, and the journey goes on when it follows again."""
+
+import math
+
+import numpy as np
+import pytest
+from blame import contacts_of, violations_of
+from closed_loop import Run, Trial, box, corridor, rectangle, square
+
+from social_force_nav import Planner, Robot
+from social_force_nav.core.unicycle import AT_REST, Twist
+from social_force_nav.sim.hardware.base import BaseErrors, ProtectiveStop
+from social_force_nav.sim.hardware.laser import Laser
+
+CART = Robot(footprint=rectangle(0.5, 0.3, 0.6), max_reverse_speed=0.3)
+ROOM = [*corridor(-1.1, 7.1, 5), box(-1.1, -2.5, -1, 2.5), box(7, -2.5, 7.1, 2.5)]
+LASER = {"front": Laser(rate=10)}
+
+
+def commands_between(run, start, end):
+    return [command for time, command in run.commands.items() if start <= time <= end]
+
+
+@pytest.mark.parametrize("lasers", [{}, LASER], ids=["no laser", "laser"])
+@pytest.mark.parametrize("robot", [Robot(), CART], ids=["disc", "cart"])
+@pytest.mark.parametrize("reported", [False, True])
+def test_a_protective_stop_outlasts_its_patience_and_it_goes_on(robot, lasers, reported):
+    stops = [ProtectiveStop(start=2, duration=25, reported=reported)]
+    run = Run(
+        Trial(
+            robot,
+            (6, 0),
+            walls=ROOM,
+            lasers=lasers,
+            protective_stops=stops,
+            duration=36,
+            period=0.1,
+        )
+    )
+    held = commands_between(run, 3.5, 27)
+    assert {command.status for command in held} == {"waiting"}
+    assert max(command.linear for command in held) == 0
+    assert reported or "held" in held[0].reason
+    assert run.arrived
+    assert not run.complaints
+
+
+@pytest.mark.parametrize("slips", [False, True])
+@pytest.mark.parametrize(
+    "robot", [Robot(), CART, Robot(max_speed=0.22)], ids=["disc", "cart", "slow"]
+)
+def test_it_stops_pushing_a_table_says_so_and_goes_round(robot, slips):
+    goal, table = (
+        (4 * robot.max_speed + 1.5, 0),
+        square(2 * robot.max_speed + 0.8, 0, 0.8),
+    )
+    layout = {"walls": ROOM, "has_map": True, "hidden": [table], "lasers": LASER}
+    run = Run(Trial(robot, goal, errors=BaseErrors(slips=slips), duration=70, period=0.1, **layout))
+    hit = contacts_of(run)[0].time
+    assert any(
+        command.linear == 0 and "has hit something" in command.reason
+        for command in commands_between(run, hit, hit + 1.0)
+    )
+    assert not violations_of(run)
+    assert max(one.twist.linear for one in run.track.impacts if one.time > hit + 1.5) <= 0.15
+    assert run.arrived
+
+
+def test_a_field_that_only_stops_it_forwards_does_not_cost_it_the_goal():
+    def stop_forwards(run):
+        if run.track.time == 0:
+            obey = run.track.base.command
+            run.track.base.command = lambda time, twist: obey(
+                time, Twist(twist.linear * (not 2 < time < 30), twist.angular)
+            )
+
+    walls = [*corridor(-1, 7, 1.0), box(7, -1, 7.1, 1)]
+    trial = Trial(Robot(), (5, 0), walls=walls, has_map=True, lasers=LASER, duration=70, period=0.1)
+    run = Run(trial, before_tick=stop_forwards)
+    assert "unreachable" not in {command.status for command in run.commands.values()}
+    assert run.arrived
+
+
+def test_a_pause_brakes_keeps_the_goal_and_stops_the_timers(drive):
+    run = drive(Planner(Robot(), settings={"patience": 1}, give_up_time=1), period=0.05)
+    run.planner.set_goal((5, 0))
+    run.run(2)
+    run.planner.pause()
+    command = run.run(20)
+    assert (command.status, command.reason, run.base.twist) == ("waiting", "paused", AT_REST)
+    assert abs(np.diff(run.twists[:, 0])).max() <= 0.1 + 1e-9
+    run.planner.resume()
+    assert run.run(8, until="arrived").status == "arrived"
+    assert "unreachable" not in {command.status for command in run.commands}
+
+
+@pytest.mark.parametrize("has_odometry", [False, True])
+def test_after_a_freeze_it_sends_no_ramp_to_a_base_at_rest(drive, has_odometry):
+    run = drive(Planner(Robot()))
+    run.planner.set_goal((9, 0))
+    assert run.run(2).linear > 0.6
+    run.planner.cancel()
+    command = run.planner.step(34.0, *((run.base.pose, AT_REST) if has_odometry else ()))
+    assert (command.linear, command.angular) == (0, 0)
+
+
+@pytest.mark.parametrize("rate", [125.0, -125.0, 10 * math.tau])
+def test_one_absurd_turn_rate_as_the_yaw_wraps_is_ignored(drive, rate):
+    run = drive(Planner(Robot()))
+    run.planner.set_goal((9, 0))
+    before = run.run(3)
+    command = run.run(0.05, twist=lambda run: (run.base.twist.linear, rate))
+    assert command.status == "moving"
+    assert (command.linear, command.angular) == pytest.approx((before.linear, 0), abs=0.02)
+    assert run.run(0.05, twist=(1, 125)).status == "bad_input"

@@ -1,0 +1,145 @@
+"""What is not there stops nothing, and what localisation does never reaches the wheels."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from blame import contacts_of
+from closed_loop import Fault, Run, Trial, box, corridor, doorway, rectangle, square
+
+from social_force_nav import Planner, Robot, World
+from social_force_nav.sim.hardware.laser import Laser
+from social_force_nav.sim.hardware.localiser import Localisation
+from social_force_nav.world.occupancy import OccupancyMap
+
+CART = Robot(footprint=rectangle(0.5, 0.3, 0.6))
+HALL = [*corridor(-2, 12, 5), box(-2.1, -2.5, -2, 2.5), box(12, -2.5, 12.1, 2.5)]
+NOISY = Localisation(noise=0.04, yaw_noise=math.radians(2))
+JUMPY = Localisation(noise=0.04, yaw_noise=math.radians(2), jump=(0.1, 0.2), jump_interval=5)
+
+
+def swings(run):
+    rates = run.track.states[:, 5]
+    return np.count_nonzero(np.diff(np.sign(rates[abs(rates) > 0.15]), prepend=0))
+
+
+def mapped(walls, goal, robot=None, **others):
+    lasers = {"front": Laser(rate=10)}
+    return Trial(robot or Robot(), goal, walls=walls, has_map=True, lasers=lasers, **others)
+
+
+@pytest.mark.parametrize("laser", [{}, {"rate": 10}, {"driver": "lds01"}, {"driver": "sick_tim"}])
+def test_a_false_return_in_every_scan_costs_little_time(laser):
+    clean, noisy = (
+        Run(replace(mapped(HALL, (10, 0), duration=25), lasers={"front": Laser(strays=n, **laser)}))
+        for n in (0, 1)
+    )
+    assert noisy.arrived
+    assert noisy.track.time < 1.5 * clean.track.time
+
+
+@pytest.mark.parametrize("far_wall", [HALL, corridor(-30, 30, 3)], ids=["hall", "corridor"])
+def test_nor_does_one_that_is_always_ahead(drive, far_wall):
+    world, random = World(polygons=far_wall), np.random.default_rng(0)
+
+    def scan(run):
+        scan = run.scan(world)
+        scan.ranges[360 + random.integers(-30, 31)] = random.uniform(0.3, 2)
+        return scan
+
+    run = drive(Planner(Robot(), world=world))
+    run.planner.set_goal((10, 0))
+    assert run.run(1.5 * 11.5, until="arrived", scans=scan).status == "arrived"
+
+
+@pytest.mark.parametrize("side", [0.01, 0.3], ids=["stray", "crate"])
+def test_one_laser_clears_what_another_saw(drive, side):
+    lane = [*corridor(-3, 6, 0.9), box(6, -1, 6.1, 1), box(-3, -1, -2.9, 1)]
+    empty, taken = World(polygons=lane), World(polygons=[*lane, square(-1, 0, side)])
+
+    def scans(world):
+        mounts = {"front": (0, 0, 0), "rear": (0, 0, math.pi)}
+        return lambda run: {
+            name: run.scan(world, field_of_view=180, mount=mount) for name, mount in mounts.items()
+        }
+
+    run = drive(Planner(Robot(), world=empty))
+    run.run(0.3, scans=scans(taken))
+    run.planner.set_goal((-2, 0))
+    # It goes while the robot turns, and the rear laser has its last look.
+    is_behind = lambda run: abs(run.base.pose.yaw) < math.pi / 2  # noqa: E731
+    last = run.run(
+        10, until="arrived", scans=lambda run: scans(taken if is_behind(run) else empty)(run)
+    )
+    assert last.status == "arrived"
+
+
+@pytest.mark.parametrize("robot", [Robot(), CART], ids=["disc", "cart"])
+@pytest.mark.parametrize("cell", [(0, 0), (3, 0), (-2, 3), (5, -2), (1, 4)])
+def test_a_map_cell_under_the_robot_does_not_hold_it(drive, robot, cell):
+    cells = np.zeros((80, 140), np.int8)
+    cells[40 + cell[1], 40 + cell[0]] = 100
+    world = World(occupancy=OccupancyMap(cells, 0.05, (-2.0, -2.0, 0.0)))
+    run = drive(Planner(robot, world=world))
+    run.planner.set_goal((3, 0))
+    assert run.run(7, until="arrived").status == "arrived"
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("localisation", [NOISY, JUMPY], ids=["noise", "jumps"])
+def test_localisation_does_not_make_it_weave(localisation, seed):
+    trial = mapped(
+        corridor(-3, 25, 2.4), (20, 0), duration=26, localisation=localisation, seed=seed
+    )
+    run = Run(trial)
+    assert run.last.status == "arrived"
+    assert swings(run) <= 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("walls", "goal"),
+    [(HALL + doorway(3, 0, 0.8), (5, 0)), (HALL, (4, 2.12))],
+    ids=["door", "goal by a wall"],
+)
+def test_nor_does_it_stop_it_in_a_tight_place(walls, goal, seed):
+    exact = mapped(walls, goal, duration=16, seed=seed)
+    run = Run(replace(exact, localisation=NOISY))
+    assert run.arrived
+    assert not contacts_of(run)
+    assert run.track.time < 1.25 * Run(exact).track.time
+
+
+def test_it_keeps_out_of_a_zone_that_localisation_has_just_moved(drive):
+    run = drive(Planner(Robot(), world=World(keepout=[((3, -9), (3, 9))])))
+    run.planner.set_goal((2.6, 0), tolerance=0.05)
+    run.run(1.2, odom_frame=(0, 0, 0))
+    run.run(6, pose=lambda run: np.add(run.base.pose, (0.6, 0, 0)), odom_frame=(0.6, 0, 0))
+    assert 2.5 < run.places[:, 0].max() + 0.6 < 2.7
+
+
+def test_a_relocalisation_is_followed_at_once():
+    jump = Fault("jump", "localisation", 0.0, 1.0, (3.0, 0, 0))
+    run = Run(Trial(Robot(), (6, 0), faults=[jump], duration=9))
+    assert run.arrived
+
+
+@pytest.mark.parametrize("shift", [(0, 0.15), (0, -0.15), (-0.15, 0), (-0.1, 0.11), (0.15, 0)])
+def test_a_goal_that_moves_a_little_at_the_last_moment_causes_no_spin(drive, shift):
+    run = drive(Planner(Robot()))
+    run.planner.set_goal((4, 0))
+    while run.base.pose.x < 3.7:
+        run.run(0.05)
+    run.planner.set_goal(np.add((4, 0), shift))
+    assert run.run(5, until="arrived").status == "arrived"
+    assert abs(np.array(run.poses)[:, 2]).max() < 0.8
+
+
+@pytest.mark.parametrize("goal", [(11.4, 0), (11.5, 1.5), (8, 2.0), (11.3, 1.9), (6, -1.9)])
+def test_the_approach_to_a_goal_by_a_wall_is_one_slowing(goal):
+    run = Run(mapped(HALL, goal, duration=18))
+    speeds = run.track.states[:, 4]
+    later = speeds[np.argmax(speeds > 0.9) :]
+    assert run.arrived
+    assert (later - np.minimum.accumulate(later)).max() < 0.12
