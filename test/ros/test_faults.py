@@ -163,6 +163,18 @@ def test_one_bad_message_is_dropped_without_a_stop(robot):
     assert robot.planner.output[logged:].count("dropped a message: twist[1] is inf") == 1
 
 
+@pytest.mark.parametrize("turn_rate", [125.0, -125.0])
+def test_a_turn_rate_that_spikes_as_the_yaw_wraps_is_no_fault(robot, turn_rate):
+    logged = len(robot.planner.output)
+    robot.spoil["odom"] = put("twist.twist.angular.z", turn_rate)
+    robot.step()
+    robot.spoil.clear()
+    robot.run(1.0)
+    assert min(command.linear.x for command in robot.commands[-21:]) > 0.4
+    assert max(abs(command.angular.z) for command in robot.commands[-21:]) < 0.3
+    assert "WARN" not in robot.planner.output[logged:]
+
+
 def test_localisation_may_date_its_transform_ahead(robot):
     robot.spoil["localisation"] = in_tf(lead)
     robot.run(2.0)
