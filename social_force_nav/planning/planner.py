@@ -239,6 +239,8 @@ class Planner:
         if self._base.state != BaseState.FOLLOWS:
             return self._probe(now, check)
         decision, report = navigator.decide(now, check)
+        if report.status != Status.MOVING:
+            self._surroundings.bumps.retry(time)
         if decision is None:
             return self._halt(time, report)
         # Braking must go on from what was sent, as it was checked, however far the base lags.

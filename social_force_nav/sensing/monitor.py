@@ -20,6 +20,7 @@ from social_force_nav.sensing.scans import Reading
 from social_force_nav.sensing.sectors import (
     DUE,
     FAILED,
+    LEAST_EDGE,
     PROVEN,
     SECTORS,
     UNPROVEN,
@@ -82,8 +83,10 @@ class SensorMonitor:
         due, trust = np.zeros((2, len(fan.depths)), np.int32)
         is_silent = fan.shapes > SMALL
         if is_silent.any():
-            for (old, surfaces), grade in zip(earlier, (DUE, WAS_DUE, WAS_DUE), strict=False):
-                sure = fan.sure_range
+            for age, (old, surfaces) in enumerate(earlier):
+                # A turn brings other sectors to bear, which is the very test.
+                has_turned = abs(wrap(reading.pose.yaw - old.pose.yaw)) > LEAST_EDGE
+                grade, sure = DUE if age <= has_turned else WAS_DUE, fan.sure_range
                 mark_due(reading.view, reading.beams, surfaces, old.view, sure, grade, due)
             due[_missed_walls(reading, is_silent, world, frame)] = DUE
         weigh_evidence(fan, due, self._sectors)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from social_force_nav.core.geometry import length, wrap
 from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel
 from social_force_nav.sensing.free_space import View, beam_towards
-from social_force_nav.sensing.shapes import SMALL
+from social_force_nav.sensing.shapes import DROPOUTS, SMALL
 
 SECTORS = 360
 # A sector has answered; or nothing tells; or it was silent where a surface had to answer.
@@ -16,7 +16,7 @@ NOT_DUE, WAS_DUE, DUE = range(3)
 LEAST_LOSS = 0.3  # rad of due beams; fewer fall silent by chance
 LEAST_EDGE = 0.06  # rad, which suffices where a surface runs into a sector that is not proven
 NARROW = 0.3  # rad; so narrow a sector is taken to be as free as both its sides
-WAY_AHEAD = math.radians(40)  # to each side; nobody masks it
+WAY_AHEAD = math.radians(30)  # to each side; nobody masks it
 SURE_SHARE = 0.85  # of the farthest that a laser has seen, within which surfaces do not fade out
 AS_FAR = 0.02  # m
 TOO_CLOSE = 0.1  # m beyond the blind range
@@ -100,20 +100,23 @@ def weigh_evidence(fan: Fan, due: Ints, sectors: Ints) -> None:
 
 
 @inline
-def _depth_at(fan: Fan, beam: int) -> float:
-    is_listed = _is_full_turn(fan) or 0 <= beam < len(fan.depths)
-    return fan.depths[beam % len(fan.depths)] if is_listed else math.nan
+def _depth_from(fan: Fan, beam: int, side: int) -> float:
+    """The least of a few beams to that side, since one may have dropped out."""
+    depth = math.inf
+    for other in range(beam, beam + side * (DROPOUTS + 1), side):
+        if _is_full_turn(fan) or 0 <= other < len(fan.depths):
+            depth = min(depth, fan.depths[other % len(fan.depths)])
+    return depth
 
 
 @inline
 def _trust_of_unproven(fan: Fan, start: int, end: int, ahead: float) -> int:
-    one, other = _depth_at(fan, start - 1), _depth_at(fan, end)
+    one, other = _depth_from(fan, start - 1, -1), _depth_from(fan, end, 1)
     width = (end - start) * abs(fan.increment)
+    is_ahead = abs(wrap(fan.first + 0.5 * (start + end) * fan.increment - ahead)) < WAY_AHEAD
     if width < NARROW:
-        return PROVEN if one == other == math.inf else FAILED
+        return PROVEN if is_ahead or one == other == math.inf else FAILED
     # Between two near surfaces it looks like a mask, until a turn shows that it is an opening.
-    middle = fan.first + 0.5 * (start + end) * fan.increment
-    is_ahead = abs(wrap(middle - ahead)) < WAY_AHEAD
     is_hemmed_in = width < math.pi and one < fan.near and other < fan.near
     return FAILED if is_hemmed_in and not is_ahead else UNPROVEN
 

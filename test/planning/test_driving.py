@@ -196,7 +196,7 @@ def test_a_heading_that_it_has_no_room_for_is_unreachable(drive):
 @pytest.mark.parametrize("gap", [0.02, 0.03, 0.04])
 @pytest.mark.parametrize("has_map", [True, False])
 def test_it_leaves_a_wall_that_it_all_but_touches(drive, gap, has_map):
-    world = World(walls=[((-5, -0.3 - gap), (15, -0.3 - gap))])
+    world = World(walls=list(pairwise([(-5, -0.3 - gap), (9, -0.3 - gap), (9, 6), (-5, 6)])))
     run = drive(Planner(Robot(**CART), world=world if has_map else None))
     run.planner.set_goal((5, 1.5))
     assert run.run(20, until="arrived", scans=lambda run: run.scan(world)).status == "arrived"

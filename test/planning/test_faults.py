@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from social_force_nav import People, Planner, Robot, Scan, World
 
-HALL = World(walls=[((-5, side), (25, side)) for side in (-3, 3)])
+HALL = World(walls=[((-5, side), (25, side)) for side in (-1.2, 1.2)])
 GOOD = {
     "people": People([]),
     "scans": lambda run: {"front": run.scan(HALL), "rear": run.scan(HALL)},

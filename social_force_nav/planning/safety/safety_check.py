@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from social_force_nav.core.footprint import Footprint
 from social_force_nav.core.geometry import Pose
-from social_force_nav.core.unicycle import Limits, Twist, braked
+from social_force_nav.core.unicycle import Limits, Twist, braked, reachable
+from social_force_nav.planning.safety.known_floor import CRAWL
 from social_force_nav.planning.safety.stop_check import (
     CLEAR,
     DODGE_TIMES,
@@ -37,7 +38,9 @@ MOST_TRACKING_ERROR = 0.15  # m
 LONGEST_INTERVAL = 0.5  # s between two steps, that is taken for a slow caller and not for a pause
 MOST_POSES = 4000  # of a way to rest
 # Of the way from the wanted speed and turn rate to those of braking.
-TAMER_SHARES = ((0.3, 0.0), (0.6, 0.0), (1.0, 0.0), (0.0, 1.0), (0.6, 1.0))
+TAMER_SHARES = np.array([(0.3, 0.0), (0.6, 0.0), (1.0, 0.0), (0.0, 1.0), (0.6, 1.0)])
+# Of a crawl, for driving and for the corners in a turn.
+CRAWL_SHARES = ((np.inf, 0.9), (0.9, 0.9), (0.45, 0.45), (0.9, 0.0))
 OBJECTIONS = {
     CLEAR: "",
     FEET: "crawling past what may be someone's feet",
@@ -113,14 +116,22 @@ class SafetyCheck:
         if verdict == CLEAR:
             return Twist(*wanted.tolist()), ""
         brake = braked(last, check.nominal.limits, check.period)
-        tamers = [wanted + np.multiply(shares, brake - wanted) for shares in TAMER_SHARES]
+        tamers = [Twist(*row) for row in (wanted + TAMER_SHARES * (brake - wanted)).tolist()]
         if verdict < PERSON:
-            tamers.insert(0, np.copysign(np.minimum(abs(wanted), np.abs(last)), wanted))
-            tamers = tamers if tamers[0].any() else tamers[1:]
+            tamers[:0] = _crawls(check, wanted, last)
         for tamer in tamers:
             if check_stop(check, np.array([[0.0, *tamer]])) == CLEAR:
-                return Twist(*tamer.tolist()), OBJECTIONS[verdict]
+                return tamer, OBJECTIONS[verdict]
         return brake, OBJECTIONS[verdict]
+
+
+def _crawls(check: StopCheck, wanted: NDArray[np.float64], last: Twist) -> list[Twist]:
+    swing = max(check.footprint.reach - check.footprint.rounding, 1e-6)
+    most = np.multiply(CRAWL_SHARES, (CRAWL, CRAWL / swing))
+    return [
+        reachable(last, Twist(*twist), check.nominal.limits, check.period)
+        for twist in np.clip(wanted, -most, most).tolist()
+    ]
 
 
 def _hazards(now: Snapshot, pose: Pose, reach: float) -> Hazards:

@@ -1,7 +1,7 @@
 """Where the base has met something that no sensor shows."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +13,18 @@ from social_force_nav.datatypes.robot import Robot
 
 SPACING = 0.04  # m between the points that mark it
 OFFSET = 0.015  # m outside the outline
-LEADING = 0.5  # of the speed at which the fastest part of the outline met the floor ahead of it
+LEADING = 0.85  # of the speed at which the fastest part of the outline met the floor ahead of it
 LEAST_SPEED = 0.03  # m/s; a base may simply not start at less
-LIFE = 15.0  # s; it may have been a protective field that only stops driving forwards
-CARE_LIFE = 120.0  # s for which the robot crawls near the place
+LIFE = 120.0  # s
+RETRY_TIME = 12.0  # s; it may have been a protective field that only stops driving forwards
 CARE_RANGE = 1.0  # m from its outline, since nothing tells how large the thing is
 
 
-class Bump(NamedTuple):
+@dataclass
+class Bump:
     time: float
     points: NDArray[np.float64]
+    is_marked: bool = True
 
 
 class Bumps:
@@ -41,20 +43,25 @@ class Bumps:
         speeds = ((twist.linear + 1j * twist.angular * self._rim) / self._normals).real
         leads = speeds > max(LEADING * speeds.max(), LEAST_SPEED)
         points = (self._rim + OFFSET * self._normals)[leads].view(np.float64).reshape(-1, 2)
-        self._bumps = [one for one in self._bumps if time - one.time < CARE_LIFE]
+        self._bumps = [one for one in self._bumps if time - one.time < LIFE]
         self._bumps.append(Bump(time, place(pose, points)))
 
     def forget_places(self) -> None:
         self._bumps.clear()
 
+    def retry(self, time: float) -> None:
+        """The robot gets nowhere, so it may as well try those places again, at a crawl."""
+        for one in self._bumps:
+            one.is_marked &= time - one.time < RETRY_TIME
+
     def points(self, time: float) -> NDArray[np.float64]:
-        fresh = (one.points for one in self._bumps if time - one.time < LIFE)
+        fresh = (one.points for one in self._bumps if one.is_marked and time - one.time < LIFE)
         return np.concatenate([np.empty((0, 2)), *fresh])
 
     def is_near(self, time: float, pose: Pose) -> bool:
         return any(
             math.dist(point, pose[:2]) < self._reach + CARE_RANGE
             for one in self._bumps
-            if time - one.time < CARE_LIFE
+            if time - one.time < LIFE
             for point in one.points.tolist()
         )

@@ -109,9 +109,11 @@ class FloorMemory:
         self.visited, self.views = np.empty((0, 3)), packed([])
 
     def update(self, pose: Pose, views: list[View]) -> None:
+        widest = max(len(view.depths) * abs(view.increment) for view in views)
+        turn = KEY_TURN * min(widest / math.pi, 1.0)  # or a narrow view would leave gaps
         for key, _ in self._keys:
             is_near = math.dist(key[:2], pose[:2]) < KEY_DISTANCE
-            if is_near and abs(wrap(key.yaw - pose.yaw)) < KEY_TURN:
+            if is_near and abs(wrap(key.yaw - pose.yaw)) < turn:
                 return
         self._keys.appendleft((pose, views))
         self.visited = np.array([key for key, _ in self._keys])
