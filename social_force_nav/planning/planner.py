@@ -254,7 +254,9 @@ class Planner:
         self._surroundings.update(time, inputs, fresh, self.settings.obstacle_memory, near)
         if (odometry := inputs.odometry) is not None:
             reading = next((sight.reading for sight in inputs.sights.values()), None)
-            self._base.judge(time, odometry, self._log.last, reading)
+            self._base.judge(
+                time, odometry, self._log.last, reading, self._surroundings.world, inputs.odom_frame
+            )
             if self._base.bump is not None:
                 self._surroundings.bumps.add(time, odometry.pose, self._base.bump)
 

@@ -10,6 +10,7 @@ from social_force_nav.core.unicycle import AT_REST, Twist
 from social_force_nav.sensing.odometry import Odometry, is_still
 from social_force_nav.sensing.scan_motion import SlipWatch, has_moved
 from social_force_nav.sensing.scans import Reading
+from social_force_nav.world.world import World
 
 TELLING_DISTANCE = 0.04  # m of commands, that must show
 TELLING_TURN = 0.15  # rad
@@ -57,9 +58,15 @@ class BaseMonitor:
         return self._stuck_at is not None
 
     def judge(
-        self, time: float, odometry: Odometry, last: Twist, reading: Reading | None
-    ) -> BaseState:
-        """From the last command, and one laser's latest scan."""
+        self,
+        time: float,
+        odometry: Odometry,
+        last: Twist,
+        reading: Reading | None,
+        world: World,
+        frame: Pose,
+    ) -> None:
+        """From the last command, and one laser's latest scan. `frame` is the odometry's on the map."""
         elapsed, self._time, self.bump, pose = time - self._time, time, None, odometry.pose
         interval, self._stamp = max(odometry.stamp - self._stamp, 0.0), odometry.stamp
         self._commands.append((time, last))
@@ -79,14 +86,13 @@ class BaseMonitor:
         elif self.state != BaseState.FOLLOWS:
             self._note_probe(last, elapsed)
             self._review(pose, reading, has_driven, has_turned)
-        elif reading is not None and self._slip_watch.slips(reading):
+        elif reading is not None and self._slip_watch.slips(reading, world, frame):
             self._stop(BaseState.SLIPS, last)
         elif has_driven:
             self._follow(reading)
         else:
             self._first = reading if last == AT_REST and self._commanded == ORIGIN else self._first
             self._await_answer(odometry, interval, has_turned)
-        return self.state
 
     def probe(self, may_reverse: bool) -> Twist:
         """A slight motion that goes nowhere, but shows when the base answers again."""

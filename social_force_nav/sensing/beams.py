@@ -23,7 +23,7 @@ class Beams(NamedTuple):
     first: Pose  # the laser, turned to its first beam
     increment: float
     ranges: Floats  # inf where a beam is silent, and -inf where something is too close to measure
-    blind: float  # m within which it measures nothing
+    range_min: float
 
 
 @inline
@@ -45,14 +45,14 @@ def _may_be_too_long(beams: Beams, beam: int) -> bool:
     ranges, own = beams.ranges, beams.ranges[beam]
     one, other = ranges[max(beam - 2, 0)], ranges[min(beam + 2, len(ranges) - 1)]
     is_lone = min(abs(one), abs(other)) > own + 2.0 * SAME_SURFACE
-    return is_lone or own < beams.blind + AT_LEAST_RANGE
+    return is_lone or own < beams.range_min + AT_LEAST_RANGE
 
 
 @inline
 def _mark_too_close(beams: Beams) -> None:
     """Most drivers are silent about what is too close, but its surface shows on either side."""
     ranges, step, start = beams.ranges, abs(beams.increment), 0
-    widest, limit = int(WIDEST_GAP / step), beams.blind + AT_LEAST_RANGE
+    widest, limit = int(WIDEST_GAP / step), beams.range_min + AT_LEAST_RANGE
     for end in range(len(ranges) + 1):
         if end < len(ranges) and ranges[end] == math.inf:
             continue
@@ -76,7 +76,7 @@ def measure_depths(beams: Beams, footprint: Footprint, depths: Floats, doubts: F
         depth, doubts[beam] = beams.ranges[beam], 0.0
         if depth < math.inf:
             is_too_close = depth < 0.0
-            depth = beams.blind if is_too_close else _smoothed(beams, beam)
+            depth = beams.range_min if is_too_close else _smoothed(beams, beam)
             is_near = depth < footprint.reach + length(x, y) + NEAR
             if is_too_close or is_near:
                 angle = yaw + beam * beams.increment

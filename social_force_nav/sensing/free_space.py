@@ -5,9 +5,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, length, wrap
-from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel, subroutine
+from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, inline, kernel, subroutine
 
 # A beam that came back from beyond a place proves it empty. One that was silent may have met
 # something dark there.
@@ -145,7 +146,7 @@ def inspect_points(view: View, points: Floats2D, findings: Ints) -> None:
 
 
 @inline
-def _misfits(view: View, x: float, y: float, tolerance: float) -> bool:
+def _is_off(view: View, x: float, y: float, tolerance: float) -> bool:
     """Whether the point lies off the surface that the view has in its direction."""
     beam = beam_towards(view, view.middle, x, y)
     one, other = depth_of(view, math.floor(beam)), depth_of(view, math.floor(beam) + 1)
@@ -158,21 +159,12 @@ def _misfits(view: View, x: float, y: float, tolerance: float) -> bool:
 
 
 @kernel
-def count_misfits(view: View, points: Floats2D, tolerance: float) -> int:
-    misfits = 0
+def find_misfits(view: View, points: Floats2D, tolerance: float, is_off: Flags) -> None:
     for point in range(len(points)):
-        misfits += _misfits(view, points[point, 0], points[point, 1], tolerance)
-    return misfits
+        is_off[point] = _is_off(view, points[point, 0], points[point, 1], tolerance)
 
 
-@kernel
-def count_votes(
-    view: View, points: Floats2D, others: Floats2D, tolerance: float
-) -> tuple[int, int]:
-    """Of two ways to place a scan: how many of its points fit the view only in each."""
-    one = other = 0
-    for point in range(len(points)):
-        is_off = _misfits(view, points[point, 0], points[point, 1], tolerance)
-        is_other_off = _misfits(view, others[point, 0], others[point, 1], tolerance)
-        one, other = one + (is_other_off and not is_off), other + (is_off and not is_other_off)
-    return one, other
+def misfits(view: View, points: NDArray[np.float64], tolerance: float) -> NDArray[np.bool_]:
+    is_off = np.empty(len(points), np.bool_)
+    find_misfits(view, points, tolerance, is_off)
+    return is_off

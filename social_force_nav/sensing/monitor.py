@@ -14,17 +14,20 @@ from numpy.typing import NDArray
 from social_force_nav.core import raycast
 from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.core.poses import compose, invert, place
-from social_force_nav.sensing.free_space import View, count_misfits
+from social_force_nav.sensing.free_space import View, misfits
 from social_force_nav.sensing.icp import surfaces_of
 from social_force_nav.sensing.scans import Reading
 from social_force_nav.sensing.sectors import (
     DUE,
     FAILED,
     LEAST_EDGE,
+    LEAST_LOSS,
     PROVEN,
     SECTORS,
+    TURNED_TO,
     UNPROVEN,
     WAS_DUE,
+    WAY_AHEAD,
     mark_due,
     rate_beams,
     weigh_evidence,
@@ -33,7 +36,8 @@ from social_force_nav.sensing.shapes import SMALL, SURFACE
 from social_force_nav.world.world import World
 
 A_MOMENT = 0.35  # s; what has come within it may be someone whom the tracker has yet to find
-A_WHILE = 1.5  # s over which a slow loss of sight adds up
+A_WHILE = 2.5  # s over which a slow loss of sight adds up
+NET_LOSS = 0.7  # of the least loss, by which a scan must have fewer returns in all
 MAP_SHARE, MAP_RANGE = 0.7, 6.0  # of the range, and m: walls so near answer even a poor laser
 # One wall of the map may be glass or gone, but not so wide an angle of walls that face two ways.
 MANY_WALLS = 2.6  # rad
@@ -41,7 +45,7 @@ WALL_SAMPLES = 10  # that face each way
 TELLING_MOVE = 0.05  # m or rad, after which a scan that repeats is looked into
 REPEAT_TOLERANCE = 0.005  # m; less than any real laser's noise
 FEW_BEAMS = 3
-AHEAD = np.radians(np.arange(-45, 46))  # bearings from the robot's heading
+AHEAD = np.linspace(-WAY_AHEAD, WAY_AHEAD, 91)  # bearings from the robot's heading
 OUT_OF_VIEW = np.int32(FAILED + 1)
 NO_DISCS = np.empty((0, 2))
 
@@ -81,16 +85,22 @@ class SensorMonitor:
         moment = (old for old in reversed(recent) if reading.stamp - old[0].stamp >= A_MOMENT)
         earlier = [recent[-1], next(moment, recent[0]), recent[0]] if recent else []
         due, trust = np.zeros((2, len(fan.depths)), np.int32)
-        is_silent = fan.shapes > SMALL
+        is_silent, has_fewer = fan.shapes > SMALL, False
         if is_silent.any():
             for age, (old, surfaces) in enumerate(earlier):
                 # A turn brings other sectors to bear, which is the very test.
                 has_turned = abs(wrap(reading.pose.yaw - old.pose.yaw)) > LEAST_EDGE
-                grade, sure = DUE if age <= has_turned else WAS_DUE, fan.sure_range
+                grade, sure = (
+                    DUE if not age else TURNED_TO if has_turned else WAS_DUE,
+                    fan.sure_range,
+                )
                 mark_due(reading.view, reading.beams, surfaces, old.view, sure, grade, due)
-            due[_missed_walls(reading, is_silent, world, frame)] = DUE
-        weigh_evidence(fan, due, self._sectors)
-        rate_beams(fan, -reading.mount.yaw, self._sectors, trust)
+            missed = _missed_walls(reading, is_silent, world, frame)
+            due[missed] = DUE
+            fewer = _answering(earlier[0][0]) - _answering(reading) if earlier else 0.0
+            has_fewer = fewer > NET_LOSS * LEAST_LOSS or len(missed) > 0
+        weigh_evidence(fan, due, has_fewer, self._sectors)
+        rate_beams(fan, self._sectors, trust)
 
         view, trust = reading.view, trust[reading.beams]
         trust[view.depths < view.reach] = PROVEN
@@ -110,9 +120,10 @@ class SensorMonitor:
         self._recent.append((reading, reading.points[is_fixed & (reading.shapes == SURFACE)]))
 
     def _ahead(self, reading: Reading) -> NDArray[np.int32]:
-        fan, angles = reading.fan, AHEAD - reading.mount.yaw
+        fan, angles = reading.fan, AHEAD + reading.fan.ahead
         beams = (angles - fan.first) * np.sign(fan.increment) % math.tau / abs(fan.increment)
         sectors = self._sectors[np.rint(angles * (SECTORS / math.tau)).astype(int) % SECTORS]
+        sectors[np.isnan(fan.depths.take(np.rint(beams).astype(int), mode="clip"))] = FAILED
         return np.where(beams < len(fan.depths) + 1, sectors, OUT_OF_VIEW)
 
     def _repeats(self, reading: Reading) -> bool:
@@ -123,7 +134,7 @@ class SensorMonitor:
         moved = max(math.dist(then.middle[:2], now[:2]), abs(wrap(now.yaw - then.middle.yaw)))
         points = place(compose(now, invert(then.middle)), self._original.points)
         by_chance = min(FEW_BEAMS, len(points) // 2)
-        if moved > TELLING_MOVE and count_misfits(then, points, REPEAT_TOLERANCE) > by_chance:
+        if moved > TELLING_MOVE and misfits(then, points, REPEAT_TOLERANCE).sum() > by_chance:
             raise FrozenScan
         return 0.0 < moved <= TELLING_MOVE
 
@@ -137,6 +148,11 @@ def predicted_ends(
     raycast.cast_beams(fan, world.visible.tree, NO_DISCS, 0.0, ranges)
     ends = np.column_stack([first.x + ranges * np.cos(angles), first.y + ranges * np.sin(angles)])
     return ends, ranges < reach
+
+
+def _answering(reading: Reading) -> float:
+    """The angle of all beams that have a return."""
+    return len(reading.points) * abs(reading.fan.increment)
 
 
 def _missed_walls(

@@ -50,6 +50,6 @@ def _turn_to_prove(sight: Sight, right: float, left: float) -> float:
     angles = fan.first + fan.increment * np.flatnonzero(fan.shapes <= SMALL)
     if not len(angles):
         return math.nan
-    to_the_left = (angles + sight.reading.mount.yaw - middle) % math.tau
+    to_the_left = (angles - fan.ahead - middle) % math.tau
     nearest = wrap(min(to_the_left.min(), to_the_left.max() - math.tau, key=abs))
     return nearest + math.copysign(0.5 * (left - right) + OVERSHOOT, nearest)

@@ -8,36 +8,41 @@ from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.core.poses import compose, invert, place
-from social_force_nav.sensing.free_space import count_votes
+from social_force_nav.sensing.free_space import misfits
 from social_force_nav.sensing.icp import Guess, align, surfaces_of
 from social_force_nav.sensing.scans import Reading
 from social_force_nav.sensing.shapes import SURFACE
+from social_force_nav.world.world import World
 
-MATCH_REACH = 0.2  # m by which a surface may have moved
-AGREEMENT = 0.5  # of the commanded motion
+MATCH_REACH = 0.15  # m by which a surface may be off, beyond that motion
+MOVED, STOOD = 0.5, 0.3  # of the motion in question, that matching must find, or stay under
 TELLING_MOVE = 0.08  # m or rad of odometry between two scans that are compared
 TELLING_TIME = 0.2  # s
+FEWEST_STEPS = 2  # such comparisons; in one, real odometry and scans may be out of step
 TOLERANCE = 0.04  # m of range
 FEW_SHARE, FEW_POINTS = 0.02, 6
+ON_THE_MAP = 0.2  # m
+OFF_THE_LINE = 0.4  # m
 LANDSLIDE = 4.0  # times as many points must vote for standing as for driving
 
 
-def has_moved(first: Reading | None, last: Reading | None, pose: Pose, moved: Pose) -> bool | None:
-    """Whether the robot is at `moved` rather than at the odometry's `pose`; None if nothing tells.
+def has_moved(first: Reading | None, last: Reading | None, still: Pose, moved: Pose) -> bool | None:
+    """Whether the `last` scan was taken at `moved` rather than at `still`; None if nothing tells.
 
     In a plain corridor, matching ends wherever it starts. So it is started from both.
     """
     if first is None or last is None:
         return None
-    known, samples = surfaces_of(_walls(first)), surfaces_of(place(invert(pose), _walls(last)))
+    known, samples = surfaces_of(_walls(first)), surfaces_of(place(invert(last.pose), _walls(last)))
+    whole = _step(still, moved)
     from_still, from_moved = (
-        _step(pose, align(samples, known, Guess(start, 0.5, 0.5, MATCH_REACH))[0])
-        for start in (pose, moved)
+        _step(still, align(samples, known, Guess(start, 0.5, 0.5, MATCH_REACH + whole))[0])
+        for start in (still, moved)
     )
-    if from_still > AGREEMENT * _step(pose, moved):
+    if from_still > MOVED * whole:
         return True
     # A scan that repeats cannot vouch for the odometry, since both may have frozen.
-    return False if from_moved < AGREEMENT * _step(pose, moved) and last.is_news else None
+    return False if from_moved < STOOD * whole and last.is_news else None
 
 
 class SlipWatch:
@@ -51,34 +56,41 @@ class SlipWatch:
 
     def restart(self) -> None:
         self._key: Reading | None = None
+        self._standing = 0  # comparisons in a row, in which the scans stood still
 
-    def slips(self, reading: Reading) -> bool:
+    def slips(self, reading: Reading, world: World, frame: Pose) -> bool:
+        """`frame` is the odometry's, as localisation has it."""
         self._key = key = self._key or reading
         moved = _step(key.pose, reading.pose)
         if reading.stamp - key.stamp < TELLING_TIME or moved < TELLING_MOVE:
             return False
         self._key, points = reading, _walls(reading)
         standing = place(compose(key.pose, invert(reading.pose)), points)
-        drives, stands = count_votes(key.view, points, standing, TOLERANCE)
-        few = max(FEW_SHARE * len(points), FEW_POINTS)
+        if_driven, if_stood = (misfits(key.view, one, TOLERANCE) for one in (points, standing))
+        drives, voters = int((if_stood & ~if_driven).sum()), points[if_driven & ~if_stood]
+        stands, few = len(voters), max(FEW_SHARE * len(points), FEW_POINTS)
         is_sudden = any(
             stands > stood + few and drove > drives + few for drove, stood in self._votes
         )
-        if stands > LANDSLIDE * drives + few and (is_sudden or _is_all_round(reading, key, few)):
-            return True
+        if (
+            stands > LANDSLIDE * drives + few
+            and (is_sudden or _are_fixed(voters, few, world, frame))
+            # Votes are cheap, but an error of the odometry's heading can sway them.
+            and has_moved(key, reading, key.pose, reading.pose) is False
+        ):
+            self._standing += 1
+            return self._standing >= FEWEST_STEPS
+        self._standing = 0
         self._votes.append((drives, stands))
         return False
 
 
-def _is_all_round(reading: Reading, key: Reading, few: float) -> bool:
-    """Surfaces both ahead and behind keep their place, which no one floor or vehicle explains."""
-    if abs(wrap(reading.pose.yaw - key.pose.yaw)) > TELLING_MOVE / 4:
-        return False
-    points = _walls(reading)
-    is_ahead = place(invert(reading.pose), points)[:, 0] > reading.mount.x
-    back = compose(key.pose, invert(reading.pose))
-    halves = points[is_ahead], points[~is_ahead]
-    return all(count_votes(key.view, one, place(back, one), TOLERANCE)[1] > few for one in halves)
+def _are_fixed(points: NDArray[np.float64], few: float, world: World, frame: Pose) -> bool:
+    """They are on the map, or on more than the one line that a floor or a bed's end would give."""
+    if np.count_nonzero(abs(world.visible.clearance(place(frame, points))) < ON_THE_MAP) > few:
+        return True
+    across = points @ np.linalg.eigh(np.cov(points.T))[1][:, 0]
+    return bool(np.count_nonzero(abs(across - np.median(across)) > OFF_THE_LINE) > few)
 
 
 def _walls(reading: Reading) -> NDArray[np.float64]:

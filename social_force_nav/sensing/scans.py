@@ -65,7 +65,7 @@ class ScanReader:
         ranges = np.where(scan.hits | (scan.ranges == -np.inf), scan.ranges, np.inf)
         count, first, increment = len(ranges), scan.angle_min, scan.angle_increment or math.tau
         blind, (depths, doubts) = max(scan.range_min, self._nearest), np.empty((2, count))
-        beams = Beams(mount._replace(yaw=mount.yaw + first), increment, ranges, blind)
+        beams = Beams(mount._replace(yaw=mount.yaw + first), increment, ranges, scan.range_min)
         measure_depths(beams, self._footprint, depths, doubts)
         ends, laid, sources = deskew(depths, first, increment, sweep.motion)
         ends, sensor = place(sweep.sensor, ends), sweep.sensor
@@ -86,6 +86,7 @@ class ScanReader:
             fan=Fan(
                 first,
                 increment,
+                -mount.yaw,
                 depths,
                 shapes.kinds,
                 SURE_SHARE * self._farthest,

@@ -11,12 +11,14 @@ from social_force_nav.sensing.shapes import DROPOUTS, SMALL
 SECTORS = 360
 # A sector has answered; or nothing tells; or it was silent where a surface had to answer.
 PROVEN, UNPROVEN, FAILED = range(3)
-# Whether a beam should have met a surface: one seen a moment ago, or one that may have left since.
-NOT_DUE, WAS_DUE, DUE = range(3)
+# Whether a beam should have met a surface: one that may have left since it was seen, one that other
+# sectors saw before a turn, or one that the last scan had.
+NOT_DUE, WAS_DUE, TURNED_TO, DUE = range(4)
 LEAST_LOSS = 0.3  # rad of due beams; fewer fall silent by chance
 LEAST_EDGE = 0.06  # rad, which suffices where a surface runs into a sector that is not proven
 NARROW = 0.3  # rad; so narrow a sector is taken to be as free as both its sides
-WAY_AHEAD = math.radians(30)  # to each side; nobody masks it
+WAY_AHEAD = math.radians(45)  # to each side; nobody masks it
+WIDEST_MASK = 1.5 * math.pi
 SURE_SHARE = 0.85  # of the farthest that a laser has seen, within which surfaces do not fade out
 AS_FAR = 0.02  # m
 TOO_CLOSE = 0.1  # m beyond the blind range
@@ -27,6 +29,7 @@ class Fan(NamedTuple):
 
     first: float  # rad, in the laser's frame
     increment: float
+    ahead: float  # the robot's heading, in that frame
     depths: Floats  # inf where a beam is silent, and NaN where it met the robot's own body
     shapes: Ints
     sure_range: float  # m within which it has measured surfaces
@@ -43,6 +46,11 @@ def _sector_of(fan: Fan, beam: int) -> int:
 def _answers(fan: Fan, beam: int) -> bool:
     """A lone return may be false, and so proves nothing."""
     return fan.shapes[beam % len(fan.depths)] <= SMALL
+
+
+@inline
+def _off_ahead(fan: Fan, beam: int) -> float:
+    return abs(wrap(fan.first + beam * fan.increment - fan.ahead))
 
 
 @inline
@@ -69,33 +77,44 @@ def mark_due(
 
 
 @inline
-def _weigh_silence(fan: Fan, start: int, end: int, due: Ints, sectors: Ints) -> None:
-    """What hides one part of a run of silent beams is taken to hide all of it."""
+def _weigh_silence(
+    fan: Fan, start: int, end: int, due: Ints, has_fewer: bool, sectors: Ints
+) -> None:
+    """For one run of silent beams. What hides a part of it may hide the rest."""
     lost = lately = at_edge = 0.0
+    first, last, angle = end, start, abs(fan.increment)
     for beam in range(start, end):
-        grade, angle = due[beam % len(due)], abs(fan.increment)
+        grade = due[beam % len(due)]
         lost, lately = lost + angle * (grade == DUE), lately + angle * (grade != NOT_DUE)
-        at_edge += angle * (grade == DUE and sectors[_sector_of(fan, beam)] != PROVEN)
+        at_edge += angle * (grade >= TURNED_TO and sectors[_sector_of(fan, beam)] != PROVEN)
+        first, last = (min(first, beam), beam) if grade == DUE else (first, last)
     for beam in range(start, end if lately > LEAST_EDGE else start):
         sector = _sector_of(fan, beam)
-        if lost > LEAST_LOSS or (at_edge > LEAST_EDGE and sectors[sector] != PROVEN):
+        is_lost = (
+            has_fewer and lost > LEAST_LOSS and (first <= beam <= last or end - start == len(due))
+        )
+        # A mask is known by its edge. Ahead, where it may adjoin open floor, each sector is tried.
+        is_masked = at_edge > LEAST_EDGE and _off_ahead(fan, beam) > WAY_AHEAD
+        is_tried = at_edge > LEAST_LOSS and due[beam % len(due)] >= TURNED_TO
+        if is_lost or ((is_masked or is_tried) and sectors[sector] != PROVEN):
             sectors[sector] = FAILED
         elif lately > LEAST_LOSS:
             sectors[sector] = max(sectors[sector], UNPROVEN)
 
 
 @kernel
-def weigh_evidence(fan: Fan, due: Ints, sectors: Ints) -> None:
+def weigh_evidence(fan: Fan, due: Ints, has_fewer: bool, sectors: Ints) -> None:
+    """`has_fewer` returns than the last scan: a fault takes them, a wrong pose only moves them."""
     count, seam = len(fan.depths), 0
     for beam in range(count):
         if _answers(fan, beam):
             sectors[_sector_of(fan, beam)], seam = PROVEN, beam * _is_full_turn(fan)
-        elif math.isnan(fan.depths[beam]):
+        elif math.isnan(fan.depths[beam]) and sectors[_sector_of(fan, beam)] == UNPROVEN:
             sectors[_sector_of(fan, beam)] = FAILED
     start = seam
     for beam in range(seam, seam + count + 1):
         if beam == seam + count or _answers(fan, beam):
-            _weigh_silence(fan, start, beam, due, sectors)
+            _weigh_silence(fan, start, beam, due, has_fewer, sectors)
             start = beam + 1
 
 
@@ -110,20 +129,20 @@ def _depth_from(fan: Fan, beam: int, side: int) -> float:
 
 
 @inline
-def _trust_of_unproven(fan: Fan, start: int, end: int, ahead: float) -> int:
+def _trust_of_unproven(fan: Fan, start: int, end: int) -> int:
     one, other = _depth_from(fan, start - 1, -1), _depth_from(fan, end, 1)
-    width = (end - start) * abs(fan.increment)
-    is_ahead = abs(wrap(fan.first + 0.5 * (start + end) * fan.increment - ahead)) < WAY_AHEAD
+    width, middle = (end - start) * abs(fan.increment), (start + end) // 2
     if width < NARROW:
-        return PROVEN if is_ahead or one == other == math.inf else FAILED
+        is_open = _off_ahead(fan, middle) < NARROW or one == other == math.inf
+        return PROVEN if is_open else FAILED
     # Between two near surfaces it looks like a mask, until a turn shows that it is an opening.
-    is_hemmed_in = width < math.pi and one < fan.near and other < fan.near
-    return FAILED if is_hemmed_in and not is_ahead else UNPROVEN
+    is_hemmed_in = width < WIDEST_MASK and one < fan.near and other < fan.near
+    return FAILED if is_hemmed_in and _off_ahead(fan, middle) > WAY_AHEAD else UNPROVEN
 
 
 @kernel
-def rate_beams(fan: Fan, ahead: float, sectors: Ints, trust: Ints) -> None:
-    """How far each beam can be believed. `ahead` is the robot's heading in the laser's frame."""
+def rate_beams(fan: Fan, sectors: Ints, trust: Ints) -> None:
+    """How far each beam can be believed."""
     count, seam = len(fan.depths), 0
     for beam in range(count):
         trust[beam] = sectors[_sector_of(fan, beam)]
@@ -131,7 +150,7 @@ def rate_beams(fan: Fan, ahead: float, sectors: Ints, trust: Ints) -> None:
     start = seam
     for beam in range(seam, seam + count + 1):
         if beam == seam + count or trust[beam % count] != UNPROVEN:
-            level = _trust_of_unproven(fan, start, beam, ahead) if beam > start else UNPROVEN
+            level = _trust_of_unproven(fan, start, beam) if beam > start else UNPROVEN
             for unproven in range(start, beam):
                 trust[unproven % count] = level
             start = beam + 1

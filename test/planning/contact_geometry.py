@@ -59,6 +59,7 @@ def approach(robot, states, points):
     _, x, y, yaw, speeds, turn_rates = np.transpose(states)
     local = (points - (x + 1j * y)) * np.exp(-1j * yaw)
     gaps, normals = offsets_from(robot, local)
+    turn_rates = turn_rates * (robot.footprint is not None)  # a disc that spins sweeps no floor
     return gaps, (speeds + 1j * turn_rates * (local - gaps * normals)) / normals
 
 

@@ -85,10 +85,16 @@ def _seen_from(run, laser, place, time):
 
 
 def _spans(laser, bearing):
+    return laser.trimmed or _measures(laser, bearing)
+
+
+def _measures(laser, bearing):
     return abs(math.degrees(bearing)) <= laser.field_of_view / 2
 
 
 def _is_blind(laser, distance, bearing, time):
     sectors = [*laser.masks, *(cover for cover in laser.covers if cover.is_on(time))]
     is_near = distance < max(laser.range_min, laser.blind_range)
-    return is_near or any(sector.covers(bearing) for sector in sectors)
+    # A driver that lists only its returns never tells where its view ends, so the rest is a mask.
+    is_masked = not _measures(laser, bearing)
+    return is_near or is_masked or any(sector.covers(bearing) for sector in sectors)

@@ -45,7 +45,8 @@ def test_nor_does_one_that_is_always_ahead(drive, far_wall):
 
     def scan(run):
         scan = run.scan(world)
-        scan.ranges[360 + random.integers(-30, 31)] = random.uniform(0.3, 2)
+        beam = 360 + random.integers(-30, 31)
+        scan.ranges[beam] = min(scan.ranges[beam], random.uniform(0.3, 2))
         return scan
 
     run = drive(Planner(Robot(), world=world))

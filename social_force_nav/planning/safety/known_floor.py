@@ -20,6 +20,7 @@ class Floor(NamedTuple):
     latest: Views  # one for each laser
     presumed: Views  # the same, with the silence of sectors that have yet to prove themselves
     earlier: Views
+    once_presumed: Views
     visited: Floats2D  # poses of the robot
 
 
@@ -59,7 +60,8 @@ def _rating(footprint: Footprint, floor: Floor, start: Pose, x: float, y: float)
     if look_at(floor.earlier, x, y)[1]:
         return KNOWN
     is_notch = not is_watched and _is_in_notch(footprint, floor, start, x, y)
-    return PRESUMED if is_notch or look_at(floor.presumed, x, y)[1] else UNKNOWN
+    is_presumed = look_at(floor.presumed, x, y)[1] or look_at(floor.once_presumed, x, y)[1]
+    return PRESUMED if is_notch or is_presumed else UNKNOWN
 
 
 @inline

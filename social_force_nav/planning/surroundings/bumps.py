@@ -13,7 +13,7 @@ from social_force_nav.datatypes.robot import Robot
 
 SPACING = 0.04  # m between the points that mark it
 OFFSET = 0.015  # m outside the outline
-LEADING = 0.85  # of the speed at which the fastest part of the outline met the floor ahead of it
+LEADING = 0.5  # of the speed at which the fastest part of the outline met the floor ahead of it
 LEAST_SPEED = 0.03  # m/s; a base may simply not start at less
 LIFE = 120.0  # s
 RETRY_TIME = 12.0  # s; it may have been a protective field that only stops driving forwards
@@ -29,7 +29,10 @@ class Bump:
 
 class Bumps:
     def __init__(self, robot: Robot) -> None:
-        corners = robot.corners @ (1, 1j)
+        # A round robot's marks are straight too, or they would cup it.
+        self._is_round = robot.footprint is None
+        square = robot.radius * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
+        corners = square if self._is_round else robot.corners @ (1, 1j)
         sides = np.roll(corners, -1) - corners
         outwards = -1j * np.sign((corners.conj() * sides).imag.sum()) * np.exp(1j * np.angle(sides))
         counts = np.ceil(abs(sides) / SPACING).astype(int) + 1
@@ -40,7 +43,8 @@ class Bumps:
 
     def add(self, time: float, pose: Pose, twist: Twist) -> None:
         """Any part of the outline that led may have been the one."""
-        speeds = ((twist.linear + 1j * twist.angular * self._rim) / self._normals).real
+        turn_rate = 0.0 if self._is_round else twist.angular
+        speeds = ((twist.linear + 1j * turn_rate * self._rim) / self._normals).real
         leads = speeds > max(LEADING * speeds.max(), LEAST_SPEED)
         points = (self._rim + OFFSET * self._normals)[leads].view(np.float64).reshape(-1, 2)
         self._bumps = [one for one in self._bumps if time - one.time < LIFE]

@@ -10,7 +10,8 @@ SAME_BEARING = 0.05  # rad
 SAME_LINE = 0.04  # m
 LEAST_SLIDE = 0.08  # m that the laser must have moved along the line, and this share of the range:
 SLIDE_SHARE = 0.11  # a post at that range would by then have left its bearing
-FEWEST_SIGHTINGS = 3
+FEWEST_SIGHTINGS = 4
+STEADY = 0.75  # of the scans must have it; a row of posts shows in fewer
 FARTHEST = 5.0  # m
 LONGEST_GAP = 0.45  # s between two sightings of a pane that goes on
 RUN_ON = 1.5  # m to each side of its glint, for which a pane is taken to go on
@@ -25,10 +26,12 @@ class Glint:
     place: complex
     normal: complex  # away from the laser
     stamp: float
+    laser: str  # that first saw it
     low: float = 0.0
     high: float = 0.0
     last: float = 0.0
     sightings: int = 1
+    scans: int = 1  # since the first sighting
     is_pane: bool = False
 
     def absorb(self, place: complex, beam: complex, stamp: float) -> bool:
@@ -43,7 +46,7 @@ class Glint:
         self.low, self.high = min(self.low, offset.imag), max(self.high, offset.imag)
         self.last, self.stamp, self.sightings = offset.imag, stamp, self.sightings + 1
         has_slid = self.high - self.low > LEAST_SLIDE + SLIDE_SHARE * abs(beam)
-        self.is_pane |= has_slid and self.sightings >= FEWEST_SIGHTINGS
+        self.is_pane |= has_slid and self.sightings >= max(FEWEST_SIGHTINGS, STEADY * self.scans)
         if has_slid and offset.imag and abs(offset.imag) >= max(self.high, -self.low):
             self.normal *= cmath.rect(1.0, -offset.real / offset.imag)  # its ends tell best
         return True
@@ -60,19 +63,21 @@ class Panes:
     def __init__(self) -> None:
         self._glints: list[Glint] = []
 
-    def update(self, places: NDArray[np.float64], laser: complex, stamp: float) -> None:
+    def update(self, name: str, places: NDArray[np.float64], laser: complex, stamp: float) -> None:
         """`places` are those of a scan's glints that the map does not explain."""
         self._glints = [
             one
             for one in self._glints
             if stamp - one.stamp < (LIFE if one.is_pane else LONGEST_GAP)
         ]
+        for one in self._glints:
+            one.scans += one.laser == name
         for x, y in places.tolist():
             place = complex(x, y)
             beam = place - laser
             is_new = not any(one.absorb(place, beam, stamp) for one in self._glints)
             if is_new and 0 < abs(beam) < FARTHEST:
-                self._glints.append(Glint(place, beam / abs(beam), stamp))
+                self._glints.append(Glint(place, beam / abs(beam), stamp, name))
 
     def points(self, time: float) -> NDArray[np.float64]:
         found = [one.points(time) for one in self._glints if one.is_pane]

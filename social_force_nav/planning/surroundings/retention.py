@@ -9,6 +9,7 @@ from social_force_nav.sensing.free_space import (
     EMPTY,
     FILLED,
     PROVEN_EMPTY,
+    THINNEST,
     View,
     Views,
     beam_towards,
@@ -150,9 +151,12 @@ def _retried(
     found = shoot_through(view, x, y)
     if found > EMPTY:
         return kind, proof - evidence
+    # Where beams lie closer than the thinnest obstacle, one that drops out hides nothing.
+    is_dense = length(x - view.middle.x, y - view.middle.y) * abs(view.increment) < THINNEST
+    is_disproved = found == PROVEN_EMPTY or is_dense
     if kind == STRAY:
-        return kind, proof - (STRAY_PROOF if found == PROVEN_EMPTY else 1)
-    if found == PROVEN_EMPTY or proof <= THIN_PROOF - RETURN_WORTH:
+        return kind, proof - (STRAY_PROOF if is_disproved else 1)
+    if is_disproved or proof <= THIN_PROOF - RETURN_WORTH:
         return STRAY, STRAY_PROOF
     return kind, proof - RETURN_WORTH
 

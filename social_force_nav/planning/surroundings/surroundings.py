@@ -78,11 +78,10 @@ class Surroundings:
             if not sights[name].is_repeat:
                 self._remember(inputs, name, life, near)
         if fresh:
-            views = [sight.view for sight in sights.values()]
-            self._views = packed(views)
+            self._views = packed([sight.view for sight in sights.values()])
             self._presumed = packed([sight.presumed for sight in sights.values()])
             self.outlook = outlook_of(sights)
-            self._floor.update(odometry.pose, views)
+            self._floor.update(odometry.pose, list(sights.values()))
 
     def snapshot(
         self, time: float, inputs: Inputs, robot: RobotState, settings: PlannerSettings
@@ -119,6 +118,7 @@ class Surroundings:
                 latest=_moved(frame, self._views),
                 presumed=_moved(frame, self._presumed),
                 earlier=_moved(frame, self._floor.views),
+                once_presumed=_moved(frame, self._floor.presumed),
                 visited=_moved_poses(frame, self._floor.visited),
             ),
             outlook=self.outlook,
@@ -134,7 +134,7 @@ class Surroundings:
         self._obstacles.update(sight, list(inputs.monitors).index(name), hits, life, near)
         blobs, glints, laser = reading.blobs, reading.glints, complex(*reading.view.middle[:2])
         self._legs.update(blobs[~near_people(blobs[:, :2].copy(), people)], self._obstacles, laser)
-        self._panes.update(glints[~on_map(glints, world, frame)], laser, reading.stamp)
+        self._panes.update(name, glints[~on_map(glints, world, frame)], laser, reading.stamp)
 
     def _edges(self, inputs: Inputs) -> NDArray[np.float64]:
         found = [np.empty((0, 2))]

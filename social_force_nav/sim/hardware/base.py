@@ -142,6 +142,13 @@ class Base:
         self.pose, self.twist, self._spin = drive(self.pose, *twist, free), twist, None
         if free < duration:
             self.twist, self.impact = AT_REST, self.impact or twist
+            counted = drive(self.wheel_pose, *twist, duration - free)
+            self._pivot(Twist(0.0, twist.angular), duration - free)
             if self._errors.slips:
-                counted = drive(self.wheel_pose, *twist, duration - free)
                 self._spin, self._slip = twist, compose(counted, invert(self.pose))
+
+    def _pivot(self, turn: Twist, duration: float) -> None:
+        """What stops it from driving need not stop it from turning."""
+        assert self._obstruction is not None
+        if turn.angular and self._obstruction.free_time(self.pose, turn, duration) >= duration:
+            self.pose, self.twist = drive(self.pose, *turn, duration), turn
