@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from social_force_nav.core.geometry import wrap
 from social_force_nav.sensing.monitor import AHEAD, Sight
 from social_force_nav.sensing.sectors import FAILED, NARROW, PROVEN, UNPROVEN
 from social_force_nav.sensing.shapes import SMALL
@@ -21,7 +20,7 @@ class Outlook(NamedTuple):
     trust: int = PROVEN  # as of a sector
     laser: str = ""  # that is not believed
     width: float = 0.0  # rad of it
-    turn: float = math.nan  # rad that sweep those sectors over what others see; NaN if none do
+    turns: tuple[float, ...] = ()  # rad, left and right, that sweep it over what others see
 
 
 def outlook_of(sights: Mapping[str, Sight]) -> Outlook:
@@ -41,15 +40,15 @@ def outlook_of(sights: Mapping[str, Sight]) -> Outlook:
         return Outlook()
     has_failed = np.count_nonzero(trust[start:end] == FAILED) > LEAST_FAILED
     laser = next(name for name, one in front.items() if one.ahead[start] == trust[start])
-    turn = _turn_to_prove(front[laser], right, left)
-    return Outlook(FAILED if has_failed else UNPROVEN, laser, float(left - right), turn)
+    turns = _turns_to_prove(front[laser], right, left)
+    return Outlook(FAILED if has_failed else UNPROVEN, laser, float(left - right), turns)
 
 
-def _turn_to_prove(sight: Sight, right: float, left: float) -> float:
+def _turns_to_prove(sight: Sight, right: float, left: float) -> tuple[float, ...]:
     fan, middle = sight.reading.fan, 0.5 * (right + left)
     angles = fan.first + fan.increment * np.flatnonzero(fan.shapes <= SMALL)
     if not len(angles):
-        return math.nan
+        return ()
     to_the_left = (angles - fan.ahead - middle) % math.tau
-    nearest = wrap(min(to_the_left.min(), to_the_left.max() - math.tau, key=abs))
-    return nearest + math.copysign(0.5 * (left - right) + OVERSHOOT, nearest)
+    beyond = 0.5 * (left - right) + OVERSHOOT
+    return float(to_the_left.min() + beyond), float(to_the_left.max() - math.tau - beyond)

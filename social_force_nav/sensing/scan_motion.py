@@ -15,7 +15,8 @@ from social_force_nav.sensing.shapes import SURFACE
 from social_force_nav.world.world import World
 
 MATCH_REACH = 0.15  # m by which a surface may be off, beyond that motion
-MOVED, STOOD = 0.5, 0.3  # of the motion in question, that matching must find, or stay under
+MOVED = 0.5  # of the motion in question, that matching must find
+TELLING_SHARE = 0.3  # of it, that matching must undo; slanting walls show no more
 TELLING_MOVE = 0.08  # m or rad of odometry between two scans that are compared
 TELLING_TIME = 0.2  # s
 FEWEST_STEPS = 2  # such comparisons; in one, real odometry and scans may be out of step
@@ -35,14 +36,15 @@ def has_moved(first: Reading | None, last: Reading | None, still: Pose, moved: P
         return None
     known, samples = surfaces_of(_walls(first)), surfaces_of(place(invert(last.pose), _walls(last)))
     whole = _step(still, moved)
-    from_still, from_moved = (
-        _step(still, align(samples, known, Guess(start, 0.5, 0.5, MATCH_REACH + whole))[0])
+    off_still, off_moved = (
+        _step(start, align(samples, known, Guess(start, 0.5, 0.5, MATCH_REACH + whole))[0])
         for start in (still, moved)
     )
-    if from_still > MOVED * whole:
+    if off_still > MOVED * whole:
         return True
+    has_stood = off_moved > TELLING_SHARE * whole and off_still < TELLING_SHARE * off_moved
     # A scan that repeats cannot vouch for the odometry, since both may have frozen.
-    return False if from_moved < STOOD * whole and last.is_news else None
+    return False if has_stood and last.is_news else None
 
 
 class SlipWatch:

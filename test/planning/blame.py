@@ -48,6 +48,7 @@ STILL_ANSWERS = 0.5  # s since its last return
 TO_NOTICE = 0.5  # s that a planner may take to notice that an input has failed
 LONGEST_PUSH = 1.0  # s, beyond the time that a stop takes
 LONGEST_SLIP = 0.5  # m; less could be a jump in localisation
+PUSH = 0.02  # m/s; a slower command is as good as none
 SAME_PUSH = 0.25  # s; a shorter pause does not end a push
 LONGEST_STOP = 15.0  # s
 
@@ -158,7 +159,12 @@ def _failures_noticed(run, contact):
 
 def _long_pushes(run):
     """The first that lasts too long, if any. Without odometry, it cannot be felt."""
-    trial, impacts = run.trial, run.track.impacts
+    trial = run.trial
+    impacts = [
+        one for one in run.track.impacts if np.abs(one.twist) @ (1, trial.robot.radius) > PUSH
+    ]
+    if not impacts:
+        return []
     pauses = np.flatnonzero(np.diff([impact.time for impact in impacts]) > SAME_PUSH) + 1
     for push in np.split(np.arange(len(impacts)), pauses):
         first, end = impacts[push[0]], impacts[push[-1]].time
@@ -189,8 +195,9 @@ def _touches_of_person(trial, states, walker):
     touching = {"person": gaps <= (PERSON_RADIUS if is_tracked else LEG_RADIUS)}
     if not is_tracked:
         stands = [not any(walker.velocity(time)) for time in states[:, 0].tolist()]
+        # A scripted walker may end up inside the robot, where no real one could.
         hurries = (abs(velocities) > CRAWL) & (velocities.real > 0)
-        touching["feet"] = (gaps <= FOOT_REACH) & hurries & stands
+        touching["feet"] = (gaps <= FOOT_REACH) & (gaps > 0) & hurries & stands
     speeds = {"person": velocities.real, "feet": abs(velocities)}
     return [
         Contact(states[tick, 0], centres[tick], thing, speeds[thing][tick])

@@ -25,9 +25,8 @@ def alarms_in(path, most=MOST_SCANS):
     poses = file.get("sensor_pose", np.zeros((len(file["t"]), 3))).tolist()
     reader, monitor, slip_watch = ScanReader(Robot(radius=0.05).body), SensorMonitor(), SlipWatch()
     alarms, frozen_since = [], np.inf
-    for time, ranges, pose in zip(
-        (file["t"] - file["t"][0])[:most].tolist(), file["ranges"], poses
-    ):  # noqa: B905
+    times = (file["t"] - file["t"][0])[:most].tolist()
+    for time, ranges, pose in zip(times, file["ranges"], poses, strict=False):
         history.add(Odometry(time, Pose(*pose), AT_REST))
         reading = reader.read(Scan(ranges, *layout, sensor_pose=pose), time, time, history)
         try:

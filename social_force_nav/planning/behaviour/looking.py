@@ -29,8 +29,11 @@ class Looking:
         self._tries, self._width = 0, math.inf
         self._place, self._distance = (math.inf, math.inf), NEW_PLACE
 
-    def turn(self, now: Snapshot, check: StopCheck) -> float | None:
-        """The angle that is left to turn through; None if it is not looking round."""
+    def turn(self, now: Snapshot, check: StopCheck, wanted: float) -> float | None:
+        """The angle that is left to turn through; None if it is not looking round.
+
+        Of two ways it takes the shorter, counting that it then has to face the `wanted` angle.
+        """
         pose, outlook = now.robot.start.pose, now.outlook
         turned, self._yaw = wrap(pose.yaw - self._yaw), pose.yaw
         if self._left is not None:
@@ -40,16 +43,17 @@ class Looking:
             if is_elsewhere or outlook.width < self._width - NEW_EVIDENCE:
                 self._tries, self._width, self._place = 0, outlook.width, pose[:2]
             if self._tries < TRIES:
-                self._begin(now, check)
+                self._begin(now, check, wanted)
         return self._left
 
-    def _begin(self, now: Snapshot, check: StopCheck) -> None:
+    def _begin(self, now: Snapshot, check: StopCheck, wanted: float) -> None:
         twist, outlook = now.robot.start.twist, now.outlook
         self._trust, self._turned_at = outlook.trust, now.time
-        if not math.isnan(outlook.turn) and not (outlook.trust == FAILED and twist.linear):
-            if find_turning_place(check, outlook.turn, False, 1) == 0.0:
-                self._left, self._tries = outlook.turn, self._tries + 1
-            else:
+        if outlook.turns and not (outlook.trust == FAILED and twist.linear):
+            turns = sorted(outlook.turns, key=lambda turn: abs(turn) + abs(wrap(wanted - turn)))
+            free = (turn for turn in turns if find_turning_place(check, turn, False, 1) == 0.0)
+            self._left, self._tries = next(free, None), self._tries + 1
+            if self._left is None:
                 self._end(now, MORE_ROOM, is_final=True)
         # A round robot enters no new floor by turning, and so can look at that beside its nose.
         elif (

@@ -114,7 +114,9 @@ class Navigator:
             return None, Report(Status.ARRIVED, "arrived at the goal")
         if now.world is not self.world:
             self._set_world(now.world)
-        if (turn := self._looking.turn(now, check)) is not None:
+        x, y = self._route_points[:GAIN_POINT][-1] if len(self._route_points) else goal.point
+        wanted = math.atan2(y - pose.y, x - pose.x) - pose.yaw
+        if (turn := self._looking.turn(now, check, wanted)) is not None:
             return self._look(turn, now)
         if now.outlook.trust == FAILED:
             self.states.pause()

@@ -99,7 +99,7 @@ def respond(motion: Motion, wanted: Twist, limits: Limits, gain: float, duration
     most = limits.acceleration if push * speed >= 0.0 else limits.deceleration
     acceleration = motion.acceleration + share * (clamp(push, -most, most) - motion.acceleration)
     linear = speed + acceleration * duration
-    if target * linear <= 0.0 and speed * linear < 0.0:
+    if target * linear <= 0.0 and speed * linear <= 0.0:
         linear = 0.0  # braking ends at rest
     twist = Twist(linear, turn_rate + share * (wanted.angular - turn_rate))
     twist = reachable(motion.twist, twist, limits, duration)
