@@ -24,7 +24,7 @@ from social_force_nav.sensing.sectors import (
     LEAST_LOSS,
     PROVEN,
     SECTORS,
-    TURNED_TO,
+    TRIED,
     UNPROVEN,
     WAS_DUE,
     WAY_AHEAD,
@@ -37,6 +37,9 @@ from social_force_nav.world.world import World
 
 A_MOMENT = 0.35  # s; what has come within it may be someone whom the tracker has yet to find
 A_WHILE = 2.5  # s over which a slow loss of sight adds up
+SPACING = 0.04  # s between the scans that are kept for it
+MOST_SCANS = 400
+PIVOT = 0.1  # m for each radian, within which the robot turns on the spot
 NET_LOSS = 0.7  # of the least loss, by which a scan must have fewer returns in all
 MAP_SHARE, MAP_RANGE = 0.7, 6.0  # of the range, and m: walls so near answer even a poor laser
 # One wall of the map may be glass or gone, but not so wide an angle of walls that face two ways.
@@ -62,6 +65,12 @@ class Sight(NamedTuple):
     is_repeat: bool  # it reads the same, and has moved too little to tell if that is right
 
 
+class _Seen(NamedTuple):
+    reading: Reading
+    surfaces: NDArray[np.float64]  # that should answer again
+    clock: float  # s; it stops while the robot turns on the spot, however slowly, to try its laser
+
+
 class FrozenScan(Exception):
     """The same ranges again, though the laser has moved to where they cannot be."""
 
@@ -74,37 +83,36 @@ class SensorMonitor:
         self.forget_places()
 
     def forget_places(self) -> None:
-        self._recent: deque[tuple[Reading, NDArray[np.float64]]] = deque(maxlen=128)
+        self._recent: deque[_Seen] = deque(maxlen=MOST_SCANS)
+        self._last: _Seen | None = None
         self._original: Reading | None = None  # the first with the latest ranges
 
     def judge(self, reading: Reading, world: World, frame: Pose) -> Sight:
         """`frame` is the odometry's in the world. Raises FrozenScan."""
-        is_repeat, fan, recent = self._repeats(reading), reading.fan, self._recent
-        while len(recent) > 1 and reading.stamp - recent[1][0].stamp >= A_WHILE:
-            recent.popleft()
-        moment = (old for old in reversed(recent) if reading.stamp - old[0].stamp >= A_MOMENT)
-        earlier = [recent[-1], next(moment, recent[0]), recent[0]] if recent else []
+        is_repeat, fan, earlier = self._repeats(reading), reading.fan, self._earlier(reading)
         due, trust = np.zeros((2, len(fan.depths)), np.int32)
         is_silent, has_fewer = fan.shapes > SMALL, False
         if is_silent.any():
-            for age, (old, surfaces) in enumerate(earlier):
+            due[_missed_walls(reading, is_silent, world, frame)] = TRIED
+            for age, (old, surfaces, _) in enumerate(earlier):
                 # A turn brings other sectors to bear, which is the very test.
                 has_turned = abs(wrap(reading.pose.yaw - old.pose.yaw)) > LEAST_EDGE
                 grade, sure = (
-                    DUE if not age else TURNED_TO if has_turned else WAS_DUE,
+                    DUE if not age else TRIED if has_turned else WAS_DUE,
                     fan.sure_range,
                 )
                 mark_due(reading.view, reading.beams, surfaces, old.view, sure, grade, due)
-            missed = _missed_walls(reading, is_silent, world, frame)
-            due[missed] = DUE
-            fewer = _answering(earlier[0][0]) - _answering(reading) if earlier else 0.0
-            has_fewer = fewer > NET_LOSS * LEAST_LOSS or len(missed) > 0
+            fewer = _answering(earlier[0].reading) - _answering(reading) if earlier else 0.0
+            has_fewer = fewer > NET_LOSS * LEAST_LOSS
+        was_proven = self._sectors == PROVEN
         weigh_evidence(fan, due, has_fewer, self._sectors)
+        if self._sectors[was_proven].any():
+            self._recent.clear()  # or a surface that has truly gone would fail every sector in turn
         rate_beams(fan, self._sectors, trust)
 
         view, trust = reading.view, trust[reading.beams]
         trust[view.depths < view.reach] = PROVEN
-        last, before = [old.view for old, _ in earlier[:2]] or (view, view)
+        last, before = [old.reading.view for old in earlier[:2]] or (view, view)
         return Sight(
             reading,
             view._replace(depths=np.where(trust == PROVEN, view.depths, np.nan)),
@@ -117,7 +125,26 @@ class SensorMonitor:
 
     def expect(self, reading: Reading, is_fixed: NDArray[np.bool_]) -> None:
         """The surfaces among these of its points should answer again."""
-        self._recent.append((reading, reading.points[is_fixed & (reading.shapes == SURFACE)]))
+        new = _Seen(reading, reading.points[is_fixed & (reading.shapes == SURFACE)], 0.0)
+        if (last := self._last) is not None:
+            pose, before = reading.pose, last.reading.pose
+            pivots = math.dist(pose[:2], before[:2]) < PIVOT * abs(wrap(pose.yaw - before.yaw))
+            new = new._replace(
+                clock=last.clock + (reading.stamp - last.reading.stamp) * (not pivots)
+            )
+        if not self._recent or reading.stamp - self._recent[-1].reading.stamp > SPACING:
+            self._recent.append(new)
+        self._last = new
+
+    def _earlier(self, reading: Reading) -> list[_Seen]:
+        """The last scan, one of a moment ago, and one of a while ago."""
+        last, recent = self._last, self._recent
+        if last is None:
+            return []
+        while len(recent) > 1 and last.clock - recent[1].clock >= A_WHILE:
+            recent.popleft()
+        moment = (old for old in reversed(recent) if reading.stamp - old.reading.stamp >= A_MOMENT)
+        return [last, next(moment, recent[0]), recent[0]]
 
     def _ahead(self, reading: Reading) -> NDArray[np.int32]:
         fan, angles = reading.fan, AHEAD + reading.fan.ahead

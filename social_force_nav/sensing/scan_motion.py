@@ -24,7 +24,7 @@ TOLERANCE = 0.04  # m of range
 FEW_SHARE, FEW_POINTS = 0.02, 6
 ON_THE_MAP = 0.2  # m
 OFF_THE_LINE = 0.4  # m
-LANDSLIDE = 4.0  # times as many points must vote for standing as for driving
+LANDSLIDE = 2.0  # times as many points must vote for standing as for driving
 
 
 def has_moved(first: Reading | None, last: Reading | None, still: Pose, moved: Pose) -> bool | None:
@@ -58,7 +58,7 @@ class SlipWatch:
 
     def restart(self) -> None:
         self._key: Reading | None = None
-        self._standing = 0  # comparisons in a row, in which the scans stood still
+        self._standing = 0  # comparisons in which the scans stood still, since they moved
 
     def slips(self, reading: Reading, world: World, frame: Pose) -> bool:
         """`frame` is the odometry's, as localisation has it."""
@@ -82,7 +82,8 @@ class SlipWatch:
         ):
             self._standing += 1
             return self._standing >= FEWEST_STEPS
-        self._standing = 0
+        if drives > few:
+            self._standing = 0
         self._votes.append((drives, stands))
         return False
 

@@ -11,9 +11,9 @@ from social_force_nav.sensing.shapes import DROPOUTS, SMALL
 SECTORS = 360
 # A sector has answered; or nothing tells; or it was silent where a surface had to answer.
 PROVEN, UNPROVEN, FAILED = range(3)
-# Whether a beam should have met a surface: one that may have left since it was seen, one that other
-# sectors saw before a turn, or one that the last scan had.
-NOT_DUE, WAS_DUE, TURNED_TO, DUE = range(4)
+# Whether a beam should have met a surface: one that may have left since it was seen, one that the
+# map has or that other sectors saw before a turn, or one that the last scan had.
+NOT_DUE, WAS_DUE, TRIED, DUE = range(4)
 LEAST_LOSS = 0.3  # rad of due beams; fewer fall silent by chance
 LEAST_EDGE = 0.06  # rad, which suffices where a surface runs into a sector that is not proven
 NARROW = 0.3  # rad; so narrow a sector is taken to be as free as both its sides
@@ -85,17 +85,20 @@ def _weigh_silence(
     first, last, angle = end, start, abs(fan.increment)
     for beam in range(start, end):
         grade = due[beam % len(due)]
-        lost, lately = lost + angle * (grade == DUE), lately + angle * (grade != NOT_DUE)
-        at_edge += angle * (grade >= TURNED_TO and sectors[_sector_of(fan, beam)] != PROVEN)
-        first, last = (min(first, beam), beam) if grade == DUE else (first, last)
-    for beam in range(start, end if lately > LEAST_EDGE else start):
+        if sectors[_sector_of(fan, beam)] != PROVEN:
+            at_edge += angle * (grade >= TRIED)
+        elif grade == DUE:
+            lost, lately, first, last = lost + angle, lately + angle, min(first, beam), beam
+        else:
+            lately += angle * (grade != NOT_DUE)
+    for beam in range(start, end if lately + at_edge > LEAST_EDGE else start):
         sector = _sector_of(fan, beam)
         is_lost = (
             has_fewer and lost > LEAST_LOSS and (first <= beam <= last or end - start == len(due))
         )
         # A mask is known by its edge. Ahead, where it may adjoin open floor, each sector is tried.
         is_masked = at_edge > LEAST_EDGE and _off_ahead(fan, beam) > WAY_AHEAD
-        is_tried = at_edge > LEAST_LOSS and due[beam % len(due)] >= TURNED_TO
+        is_tried = at_edge > LEAST_LOSS and due[beam % len(due)] >= TRIED
         if is_lost or ((is_masked or is_tried) and sectors[sector] != PROVEN):
             sectors[sector] = FAILED
         elif lately > LEAST_LOSS:

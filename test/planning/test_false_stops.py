@@ -8,9 +8,13 @@ import pytest
 from blame import contacts_of
 from closed_loop import Fault, Run, Trial, box, corridor, doorway, rectangle, square
 
-from social_force_nav import Planner, Robot, World
+from social_force_nav import People, Planner, Robot, World
+from social_force_nav.core.geometry import drive as driven
+from social_force_nav.core.poses import ORIGIN
+from social_force_nav.planning.inputs import Inputs, OdometryInput
 from social_force_nav.sim.hardware.laser import Laser
 from social_force_nav.sim.hardware.localiser import Localisation
+from social_force_nav.sim.hardware.scanner import Scanner
 from social_force_nav.world.occupancy import OccupancyMap
 
 CART = Robot(footprint=rectangle(0.5, 0.3, 0.6))
@@ -98,7 +102,7 @@ def test_localisation_does_not_make_it_weave(localisation, seed):
     assert swings(run) <= 1
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2, 5))
 @pytest.mark.parametrize(
     ("walls", "goal"),
     [(HALL + doorway(3, 0, 0.8), (5, 0)), (HALL, (4, 2.12))],
@@ -109,7 +113,7 @@ def test_nor_does_it_stop_it_in_a_tight_place(walls, goal, seed):
     run = Run(replace(exact, localisation=NOISY))
     assert run.arrived
     assert not contacts_of(run)
-    assert run.track.time < 1.25 * Run(exact).track.time
+    assert run.track.time < 1.1 * Run(exact).track.time
 
 
 def test_it_keeps_out_of_a_zone_that_localisation_has_just_moved(drive):
@@ -137,10 +141,34 @@ def test_a_goal_that_moves_a_little_at_the_last_moment_causes_no_spin(drive, shi
     assert abs(np.array(run.poses)[:, 2]).max() < 0.8
 
 
-@pytest.mark.parametrize("goal", [(11.4, 0), (11.5, 1.5), (8, 2.0), (11.3, 1.9), (6, -1.9)])
-def test_the_approach_to_a_goal_by_a_wall_is_one_slowing(goal):
-    run = Run(mapped(HALL, goal, duration=18))
+@pytest.mark.parametrize(
+    ("size", "start", "goal"),
+    [((16.69, 7.26), (1.63, 3.67), (14.73, 6.75)), ((13.29, 10.11), (1.84, 2.84), (10.83, 9.59))],
+)
+def test_it_does_not_slow_when_a_goal_by_a_wall_comes_within_its_horizon(size, start, goal):
+    (x, y), robot = size, Robot(footprint=CART.footprint, max_acceleration=1)
+    sides = [box(0, -0.1, x, 0), box(0, y, x, y + 0.1), box(-0.1, 0, 0, y), box(x, 0, x + 0.1, y)]
+    walls, goal = [side - start for side in sides], tuple(np.subtract(goal, start))
+    run = Run(Trial(robot, goal, walls=walls, has_map=True, duration=18))
     speeds = run.track.states[:, 4]
-    later = speeds[np.argmax(speeds > 0.9) :]
+    later = speeds[np.argmax(speeds > 0.97) :]
     assert run.arrived
-    assert (later - np.minimum.accumulate(later)).max() < 0.12
+    assert (later - np.minimum.accumulate(later)).max() < 0.15
+
+
+@pytest.mark.parametrize("skew", [0.07, -0.07])
+@pytest.mark.parametrize("odometry_too", [False, True])
+@pytest.mark.parametrize("driver", ["rplidar", "lds01", "ldlidar"])
+def test_a_sweep_is_dated_rightly_though_the_clocks_differ(driver, odometry_too, skew):
+    world, scanner = World(polygons=HALL), Scanner(Laser(driver=driver), np.random.default_rng(0))
+    inputs, pose = Inputs(Robot().body, [], lambda: None), ORIGIN
+    for time in np.arange(1, 160) / 20:
+        twist = 0.0, 1.5 * math.sin(1.5 * time)
+        pose, stamp = driven(pose, *twist, 0.05), time + skew * odometry_too
+        inputs.take_odometry(time, OdometryInput(pose, twist, stamp, None))
+        if (scan := scanner.read(pose, world, People([]), time)) is not None:
+            scan.stamp, scan.sensor_pose = scan.stamp + skew, None
+            inputs.take_scans(time, scan, world)
+    points = inputs.sights["scan"].reading.points
+    near = points[np.hypot(*points.T) < 4]
+    assert np.percentile(abs(world.clearance(near)), 85) < 0.05

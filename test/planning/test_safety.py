@@ -125,8 +125,10 @@ def test_a_lone_return_is_kept_both_nearer_than_it_reads_and_where_it_reads():
     assert sorted(distances[distances < 1]) == pytest.approx([0.465, 0.5])
 
 
-def test_it_does_not_brake_for_someone_who_catches_up():
+def test_it_brakes_for_someone_who_catches_up_only_once_they_touch_it():
     assert not objection((0.8, 0), people=[((-0.7, 0), (1.8, 0))], latency=0.1)
+    assert "someone" in objection((0.8, 0), people=[((-0.5, 0), (1.2, 0))], latency=0.1)
+    assert not objection((0.3, 0), people=[((-0.5, 0), (0, 0))], latency=0.1)
 
 
 @pytest.mark.parametrize("silence", [0.0, math.nan, math.inf, 11.0])

@@ -131,11 +131,11 @@ def test_a_round_robot_looks_at_the_floor_beside_its_nose(view):
 
 
 @pytest.mark.parametrize("side", [0.03, 0.06])
-@pytest.mark.parametrize("y", [0.0, 0.04])
-def test_what_comes_within_an_undeclared_blind_range_is_still_there(side, y):
-    walls = [*corridor(-1, 3, 0.3), box(3, -1, 3.1, 1)]
-    laser = {"driver": "lds02", "mount": (-0.032, 0, 0)}
-    run = Run(trip(TURTLEBOT, (0.72, y), 14, laser, walls=walls, obstacles=[square(0.6, y, side)]))
+@pytest.mark.parametrize(("x", "width"), [(0.6, 0.3), (0.2, 1.0)])
+def test_what_comes_within_an_undeclared_blind_range_is_still_there(side, x, width):
+    walls = [*corridor(-1, 3, width), box(3, -1, 3.1, 1)]
+    laser = {"driver": "lds01", "range_min": 0, "blind_range": 0.16, "mount": (0.03, 0, 0)}
+    run = Run(trip(TURTLEBOT, (1.5, 0), 16, laser, walls=walls, obstacles=[square(x, 0, side)]))
     assert not contacts_of(run)
 
 

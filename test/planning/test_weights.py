@@ -112,7 +112,7 @@ CONDUCT = {
         lambda run: np.sum(abs(run.places[:, 1]) > 0.6), [ONCOMING], corridor(-2, 20, 2.2)
     ),
     "turning": lambda s: s.mean(turning, FILE),
-    "acceleration": lambda s: s.mean(jerk, THRONG),
+    "acceleration": lambda s: s.mean(jerk, THRONG) + s.mean(jerk, FILE),
     "commitment": lambda s: s.mean(lambda run: abs(np.diff(run.twists[:, 1])).sum(), THRONG),
     "refusal": lambda s: s.without("headway").mean(
         jerk, [ONCOMING], courtesy=0, people_yield=1, social_strength=0

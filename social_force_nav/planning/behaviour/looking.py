@@ -49,6 +49,8 @@ class Looking:
     def _begin(self, now: Snapshot, check: StopCheck, wanted: float) -> None:
         twist, outlook = now.robot.start.twist, now.outlook
         self._trust, self._turned_at = outlook.trust, now.time
+        if outlook.trust == FAILED and not outlook.turns:
+            return
         if outlook.turns and not (outlook.trust == FAILED and twist.linear):
             turns = sorted(outlook.turns, key=lambda turn: abs(turn) + abs(wrap(wanted - turn)))
             free = (turn for turn in turns if find_turning_place(check, turn, False, 1) == 0.0)

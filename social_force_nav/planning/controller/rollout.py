@@ -33,6 +33,8 @@ FIELD_ACCURACY = (
 )
 RESTART = 1.2  # s that a stop at a wall loses, beyond getting going again
 MISS = 8.0  # s for each metre by which the robot would pass its goal
+FINAL_STRETCH = 2.0  # m of route cost, which includes that of being near a wall
+FADE_IN = 0.4  # of the horizon
 OFF_ROUTE = 10.0  # s for each second spent where no route leads on from
 
 RESTING = Motion(AT_REST, 0.0)
@@ -105,6 +107,12 @@ def _along_aisle(scene: LocalScene, x: float, y: float, gap: float, way: Descent
 def _imminence(now: Situation, time: float) -> float:
     """1 for what is too near to be evaded later, and falling to 0 beyond that."""
     return 1.0 / (1.0 + (time / now.evasion_time) ** 4)
+
+
+@inline
+def _in_sight(now: Situation, time: float) -> float:
+    """The cost of arriving fades in at the horizon, or it would pay to keep the goal beyond it."""
+    return min((1.0 - time / now.times[-1]) / FADE_IN, 1.0)
 
 
 @inline
@@ -245,16 +253,20 @@ def roll_out(
             state = RolloutState(
                 before.x, before.y, before.cos, before.sin, RESTING, before.gap, before.way
             )
-            cost += RESTART + now.weights.crash * (0.2 + speed) * math.exp(-time)
-            cost += _cost_to_face(now, state)
+            # A stop at the goal's own wall is a part of arriving.
+            is_final = before.way.cost < FINAL_STRETCH
+            cost += now.weights.crash * (0.2 + speed) * math.exp(-time)
+            cost += (_in_sight(now, end) if is_final else 1.0) * (
+                RESTART + _cost_to_face(now, state)
+            )
             state = RolloutState(
                 state.x, state.y, state.way.x, state.way.y, RESTING, state.gap, state.way
             )
             manoeuvre, speed = Manoeuvre(OVER, OVER, gain), 0.0
         distance = length(goal.x - state.x, goal.y - state.y)
         if distance < goal.tolerance + speed * (end - time):
-            cost += _arrival_cost(now, state, distance, end) + _cost_to_stay(now, state, step + 1)
-            return cost, step + 1
+            cost += _in_sight(now, end) * _arrival_cost(now, state, distance, end)
+            return cost + _cost_to_stay(now, state, step + 1), step + 1
         if cost > bound:
             return cost, step + 1
     return cost + _cost_to_get_going(now, state), len(now.times) - 1

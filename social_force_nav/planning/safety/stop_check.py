@@ -39,6 +39,7 @@ LEAST_GAP = 0.008  # m
 WAYWARDNESS = 0.15  # m more for each metre that someone is foreseen to walk
 MOST_WAYWARDNESS = 0.1  # m, while the robot is brisk, and less as it comes to rest
 BRISK = 0.3  # m/s
+TOUCH = 0.02  # m of overlap
 STOPPING_PLACES = 0.15  # m between the places at which someone is taken to stop
 FOOT_ROOM = 0.2  # m by which feet and bodies reach beyond the shins that a laser sees
 AHEAD = 0.3  # m beyond the footprint, at which a laser must look for the robot to drive on
@@ -200,6 +201,10 @@ def _spares_people(check: StopCheck, way: Floats2D, delay: float, is_dodge: bool
         room, error = radius + check.person_margin, near.errors[person]
         farthest = footprint.reach + room + error + MOST_WAYWARDNESS
         walked = speed * (near.ages[person] + delay)
+        # Whoever has walked into it, from any side, finds it at rest.
+        gap = gap_from(footprint, pose_at(way, 0), x + walked * along_x, y + walked * along_y)
+        if len(way) > 1 and speed > BRISK and gap < radius - TOUCH:
+            return False
         for row in range(1, len(way)):
             before, pose = pose_at(way, row - 1), pose_at(way, row)
             onward = walked + speed * (way[row, 3] - way[row - 1, 3])
