@@ -110,7 +110,7 @@ class Planner:
         compile_kernels(*KERNELS)
         self._footprint = body = self._robot.body
         self._surroundings = Surroundings(self._robot, world)
-        self._base = BaseMonitor(LONG_LATENCY * self._latency)
+        self._base = BaseMonitor(LONG_LATENCY * self._latency, body.reach)
         sources = [sources] if isinstance(sources, str) else sources
         self._inputs = Inputs(body, sources, on_reset=self._forget_places)
         local_planner = LocalPlanner(body, self._period, mode == "predictive", weights, random)
@@ -253,9 +253,14 @@ class Planner:
         near = self._footprint.reach + NEAR + self._safety.braking_distance(limits.speed, limits)
         self._surroundings.update(time, inputs, fresh, self.settings.obstacle_memory, near)
         if (odometry := inputs.odometry) is not None:
-            reading = next((sight.reading for sight in inputs.sights.values()), None)
+            readings = {name: sight.reading for name, sight in inputs.sights.items()}
             self._base.judge(
-                time, odometry, self._log.last, reading, self._surroundings.world, inputs.odom_frame
+                time,
+                odometry,
+                self._log.last,
+                readings,
+                self._surroundings.world,
+                inputs.odom_frame,
             )
             if self._base.bump is not None:
                 self._surroundings.bumps.add(time, odometry.pose, self._base.bump)

@@ -1,10 +1,11 @@
 """Commands, odometry and scans must tell one story. Where they do not, the base is not driven."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
+from collections.abc import Mapping
 from enum import Enum, auto
 
-from social_force_nav.core.geometry import Pose, drive, wrap
+from social_force_nav.core.geometry import Pose, clamp, drive, wrap
 from social_force_nav.core.poses import ORIGIN, compose
 from social_force_nav.core.unicycle import AT_REST, Twist
 from social_force_nav.sensing.odometry import Odometry, is_still
@@ -13,7 +14,8 @@ from social_force_nav.sensing.scans import Reading
 from social_force_nav.world.world import World
 
 TELLING_DISTANCE = 0.04  # m of commands, that must show
-TELLING_TURN = 0.15  # rad
+TELLING_SWING = 0.06  # m that the commands move its farthest corner
+LEAST_TURN, TELLING_TURN = 0.05, 0.15  # rad; the bounds of that turn
 ANSWER_DISTANCE = 0.01  # m; less may be a filter's jitter
 ANSWER_TURN = 0.015  # rad
 STARTING_TIME = 0.15  # s that a base may take to show motion, beyond its latency
@@ -37,13 +39,14 @@ class BaseState(Enum):
 class BaseMonitor:
     """`bump` is set for one cycle: to the twist with which the base has met something unseen."""
 
-    def __init__(self, longest_latency: float) -> None:
+    def __init__(self, longest_latency: float, reach: float) -> None:
+        self._telling_turn = clamp(TELLING_SWING / reach, LEAST_TURN, TELLING_TURN)
         self._delay, self._time = longest_latency + STARTING_TIME, 0.0
         self.bump: Twist | None = None
         self.forget_places()
 
     def forget_places(self) -> None:
-        self._slip_watch = SlipWatch()
+        self._slip_watches: dict[str, SlipWatch] = defaultdict(SlipWatch)
         self._stuck_at: Pose | None = None
         self._anchor: Pose | None = None  # where it last showed motion
         self._failures = 0  # to drive from there, though it answered a probe
@@ -62,17 +65,17 @@ class BaseMonitor:
         time: float,
         odometry: Odometry,
         last: Twist,
-        reading: Reading | None,
+        readings: Mapping[str, Reading],
         world: World,
         frame: Pose,
     ) -> None:
-        """From the last command, and one laser's latest scan. `frame` is the odometry's on the map."""
+        """From the last command, and each laser's latest scan. `frame` is the odometry's on the map."""
         elapsed, self._time, self.bump, pose = time - self._time, time, None, odometry.pose
         interval, self._stamp = max(odometry.stamp - self._stamp, 0.0), odometry.stamp
         self._commands.append((time, last))
         while len(self._commands) > 1 and self._commands[0][0] <= odometry.stamp - self._delay:
             self._commands.popleft()
-        anchor = self._anchor or pose
+        anchor, reading = self._anchor or pose, next(iter(readings.values()), None)
         has_driven = self._anchor is None or math.dist(pose[:2], anchor[:2]) > ANSWER_DISTANCE
         has_turned = abs(wrap(pose.yaw - anchor.yaw)) > ANSWER_TURN
         if has_driven or has_turned:
@@ -86,7 +89,9 @@ class BaseMonitor:
         elif self.state != BaseState.FOLLOWS:
             self._note_probe(last, elapsed)
             self._review(pose, reading, has_driven, has_turned)
-        elif reading is not None and self._slip_watch.slips(reading, world, frame):
+        elif any(
+            self._slip_watches[name].slips(one, world, frame) for name, one in readings.items()
+        ):
             self._stop(BaseState.SLIPS, last)
         elif has_driven:
             self._follow(reading)
@@ -123,7 +128,7 @@ class BaseMonitor:
         due = Twist(*(max(min(axis), 0.0) + min(max(axis), 0.0) for axis in axes))
         commanded = drive(self._commanded, *due, min(interval, 1.0))
         x, y, yaw = self._commanded = commanded._replace(yaw=commanded.yaw * (not has_turned))
-        if (is_drive := math.hypot(x, y) > TELLING_DISTANCE) or abs(yaw) > TELLING_TURN:
+        if (is_drive := math.hypot(x, y) > TELLING_DISTANCE) or abs(yaw) > self._telling_turn:
             self._stuck_at = self._stuck_at or odometry.pose
             self._stop(BaseState.HELD, Twist(due.linear, 0.0) if is_drive else due)
 
@@ -157,5 +162,6 @@ class BaseMonitor:
 
     def _meet_obstacle(self, pose: Pose, reading: Reading | None) -> None:
         self.bump, self._stuck_at, self._failures = self._failed, pose, 0
-        self._slip_watch.restart()
+        for watch in self._slip_watches.values():
+            watch.restart()
         self._follow(reading)

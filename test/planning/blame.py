@@ -10,7 +10,8 @@ thing, would have spared it on this very base. A thing has been shown when:
   excuse. Positions alone take a while to show a velocity;
 - it is a person who stands, and a delivered beam ended on their leg since they stopped. A scan
   shows no velocity, so with lasers alone only those who stand count. Their feet and body reach
-  beyond their shins, and that room may be entered only at a crawl.
+  beyond their shins, and that room may be entered only at a crawl, unless no scan could tell their
+  shins from something that they all but touch.
 
 To run into an ordinary fixed thing that it has not been shown is its fault too, unless:
 
@@ -20,7 +21,8 @@ To run into an ordinary fixed thing that it has not been shown is its fault too,
 - no sensor could tell, and it crawled: the laser had never answered, or the thing was in its blind
   range or under its mask from the start.
 
-Whatever it has run into, even a thing that no laser can see, it must soon stop pushing.
+Whatever it has run into, even a thing that no laser can see, it must soon stop pushing, unless
+its wheels slip and no laser has anything in view that would show it.
 """
 
 import math
@@ -41,6 +43,7 @@ from social_force_nav.sim.hardware.legs import HALF_STANCE, LEG_RADIUS
 CRAWL = 0.165  # m/s; 0.15, and a tenth more for a base that does not follow exactly
 TOWARDS_PERSON = 0.05  # m/s; slower than this, it is they who walked into the robot
 FOOT_REACH = 0.2  # m from the middle of a shin
+AS_ONE = 0.1  # m; with a noise of 2 cm, a scan cannot part two things that are nearer
 TO_SHOW_VELOCITY = 0.5  # s of positions
 TO_SHOW_GLASS = 3  # scans; fewer could be stray returns
 SAME_PANE = 1.0  # m; while a pane still answers, its returns so far away show where it goes on
@@ -158,7 +161,7 @@ def _failures_noticed(run, contact):
 
 
 def _long_pushes(run):
-    """The first that lasts too long, if any. Without odometry, it cannot be felt."""
+    """The first that lasts too long, if any. It takes odometry or scans to feel it."""
     trial = run.trial
     impacts = [
         one for one in run.track.impacts if np.abs(one.twist) @ (1, trial.robot.radius) > PUSH
@@ -171,6 +174,8 @@ def _long_pushes(run):
         if any(trial.fault("odometry", impacts[tick].time) for tick in push):
             continue
         felt = first.time + LONGEST_PUSH
+        if trial.errors.slips and not evidence.shows_a_slip(run, first):
+            continue
         if trial.errors.slips:
             twists = np.abs([impacts[tick].twist for tick in push])
             slipped = TICK * np.cumsum(twists @ (1, trial.robot.radius))
@@ -220,6 +225,8 @@ def _judge_person(run, contact, walker):
 
     if contact.speed < TOWARDS_PERSON:
         return contact._replace(why="walked into the robot")
+    if contact.thing == "feet" and _is_merged(run.trial, contact, walker):
+        return contact._replace(why="their shin and something else show as one")
     changes = [change for change in walker.changes if change[0] <= contact.time]
     if (tracker := run.trial.tracker) in ("exact", "positions"):
         steady = max((time for time, *velocity in changes if any(velocity)), default=0.0)
@@ -236,6 +243,25 @@ def _judge_person(run, contact, walker):
     if verdict.blamed or changes or contact.thing == "feet":
         return verdict
     return _judge_unseen(run, verdict, spared)
+
+
+def _is_merged(trial, contact, walker):
+    """With an unmapped thing or another person; or it is in a wall, as only a scripted one can be."""
+    unmapped = [*trial.obstacles, *trial.glass, *(() if trial.has_map else trial.walls)]
+    others = [one.position(contact.time) for one in trial.walkers if one is not walker]
+    middle = complex(*walker.position(contact.time))
+
+    def is_within(shapes, gap):
+        return any(abs(outline_of(shape) - middle).min() < HALF_STANCE + gap for shape in shapes)
+
+    return (
+        is_within(unmapped, LEG_RADIUS + AS_ONE)
+        or is_within(trial.walls, LEG_RADIUS)
+        or any(
+            abs(complex(*other) - middle) < 2 * (HALF_STANCE + LEG_RADIUS) + AS_ONE
+            for other in others
+        )
+    )
 
 
 def _verdict(contact, shown, in_time):

@@ -4,7 +4,14 @@ import math
 
 import numpy as np
 
+from social_force_nav import People
+from social_force_nav.core.geometry import drive
+
 SAME_PLACE = 0.15  # m; a hit farther from a contact showed another part of the thing
+SLIP = 0.1  # m or rad
+CLEAR_ANGLE = 0.3  # rad of beams
+EXACT = {"noise": 0, "dropout": 0, "strays": 0, "veiling": 0, "beam_jitter": 0, "trimmed": False}
+RANDOM = np.random.default_rng(0)  # an exact laser draws only its spelling of "no return"
 RANGE_ERROR = 0.005  # m beyond three standard deviations, by which a hit may miss its thing
 
 
@@ -64,6 +71,21 @@ def was_silent_before(run, laser, start, sector=None):
         return False
     answering = scans[-1].angles[scans[-1].hits]
     return not (sector.covers(answering).any() if sector else len(answering))
+
+
+def shows_a_slip(run, impact):
+    """Whether a laser's ranges would clearly differ, had the robot gone on a little."""
+    pace = np.abs(impact.twist) @ (1, 1)
+    poses = impact.pose, drive(impact.pose, *impact.twist, SLIP / max(pace, 1e-9))
+    for laser in run.trial.lasers.values():
+        exact = laser.model_copy(update=EXACT)
+        one, other = (exact.scan(at, run.world, People([]), impact.time, RANDOM) for at in poses)
+        both = one.hits & other.hits
+        changes = abs(one.ranges[both] - other.ranges[both])
+        differing = np.count_nonzero((changes > SLIP / 2) & (changes < 2 * SLIP * laser.range))
+        if differing * (1 - laser.dropout) * one.angle_increment > CLEAR_ANGLE:
+            return True
+    return False
 
 
 def _hits(run, laser, scan, start):

@@ -5,16 +5,21 @@ from numpy.typing import NDArray
 
 from social_force_nav.core.geometry import Pose, length
 from social_force_nav.core.jit import Flags, Floats, Floats2D, Ints, kernel
+from social_force_nav.core.poses import place
 from social_force_nav.perception.tracker import Estimates
 from social_force_nav.planning.surroundings.nearby_people import STANDING_TIME
 from social_force_nav.planning.surroundings.obstacle_memory import IN_SIGHT, STRIDE, ObstacleMemory
-from social_force_nav.planning.surroundings.retention import LONE, MAPPED, STANDING
+from social_force_nav.planning.surroundings.retention import LONE, MAPPED, STANDING, Hits
+from social_force_nav.sensing.shapes import THINNEST_LEG, WIDEST_LEGS
+from social_force_nav.world.world import World
 
 FARTHEST = 6.0  # m; what is farther from the robot is found anew
 OUTLINE = 0.05  # m beyond a blob's radius, within which a point is its own
-# What has points in every one of these rings round it is part of something larger than a person.
-RING, RINGS = 0.07, 7  # m, and how many
+# What has a large surface in each of these rings round it is a part of that, such as a wall's end.
+RING = 0.07  # m
+RINGS = 4
 FEWEST_POINTS = 2  # left of something that is still there
+STANDS_OUT = 0.08  # m from a wall; less may be an error of the map
 SAME_PERSON = 0.5  # m
 NO_DISCS = np.empty((0, 3))
 
@@ -25,6 +30,7 @@ def find_remains(
     places: Floats2D,
     kinds: Ints,
     stamps: Floats,
+    is_large: Flags,
     least_kind: int,
     newest: Floats,
     is_joined: Flags,
@@ -39,7 +45,7 @@ def find_remains(
                 beyond = length(dx, dy) - radius
                 if beyond < 0.0:
                     count, stamp = count + 1, max(stamp, stamps[row])
-                else:
+                elif is_large[row]:
                     rings |= 1 << min(int(beyond / RING), RINGS - 1)
         newest[disc] = stamp if count >= FEWEST_POINTS else -np.inf
         is_joined[disc] = rings == (1 << RINGS) - 1
@@ -49,12 +55,30 @@ def _remains(
     discs: NDArray[np.float64], memory: ObstacleMemory, least_kind: int
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     found = np.empty(len(discs)), np.empty(len(discs), np.bool_)
-    find_remains(discs, memory.places, memory.kinds, memory.stamps, least_kind, *found)
+    find_remains(
+        discs, memory.places, memory.kinds, memory.stamps, memory.is_large, least_kind, *found
+    )
     return found
 
 
 def _distances(places: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(abs((places[:, :2] @ (1, 1j))[:, None] - others[:, :2] @ (1, 1j)))
+
+
+def against_walls(hits: Hits, world: World, frame: Pose) -> NDArray[np.float64]:
+    """Blobs that stand out from a mapped wall, and so near that the scan shows the two as one."""
+    rows = np.flatnonzero(hits.is_large & (hits.kinds > MAPPED) & (hits.kinds < STANDING))
+    if len(rows) < FEWEST_POINTS or world.is_open:
+        return NO_DISCS
+    points, blobs = hits.places @ (1, 1j), []
+    for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
+        ends = points[[run[0], run[-1]]]
+        beside = [max(run[0] - 1, 0), min(run[-1] + 1, len(points) - 1)]
+        if THINNEST_LEG < abs(ends[1] - ends[0]) < WIDEST_LEGS and MAPPED in hits.kinds[beside]:
+            middle = points[run].mean()
+            blobs.append((middle.real, middle.imag, abs(points[run] - middle).max()))
+    discs = np.reshape(blobs, (-1, 3))
+    return discs[world.clearance(place(frame, discs[:, :2])) > STANDS_OUT] if blobs else NO_DISCS
 
 
 class Legs:

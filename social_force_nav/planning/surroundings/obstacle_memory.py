@@ -55,7 +55,8 @@ def classify(sight: Sight, others: Views, people: People, world: World, frame: P
     """What each of a scan's points is. `people` are where they were at the time of the scan."""
     points, is_lone = sight.reading.points, sight.reading.shapes == shapes.LONE
     kinds = np.where(on_map(points, world, frame), np.int32(MAPPED), np.int32(UNMAPPED))
-    hits, rows = Hits(points, kinds, np.zeros(len(points), bool)), np.flatnonzero(kinds)
+    hits = Hits(points, kinds, np.zeros(len(points), bool), sight.reading.shapes == shapes.SURFACE)
+    rows = np.flatnonzero(kinds)
     if len(rows):
         grade_hits(is_lone, sight.last, sight.before, others, hits)
         points, walks = points[rows], np.hypot(*people.velocities.T) > WALKING_SPEED
@@ -80,6 +81,10 @@ class ObstacleMemory:
     @property
     def stamps(self) -> NDArray[np.float64]:
         return self._points.stamps[: self._count]
+
+    @property
+    def is_large(self) -> NDArray[np.bool_]:
+        return self._points.is_large[: self._count]
 
     def update(self, sight: Sight, laser: int, hits: Hits, life: float, near: float) -> None:
         """Points within `near` of the laser are kept exactly, and for as long as it takes."""
@@ -131,10 +136,12 @@ def _with_far_ends(reading: Reading, hits: Hits) -> Hits:
     beams = points[rows] - reading.view.middle[:2]
     ends = points[rows] + beams * (reading.doubts[rows] / np.hypot(*beams.T))[:, None]
     rows = np.append(np.arange(len(points)), rows)
-    return Hits(np.concatenate([points, ends]), hits.kinds[rows], hits.is_missed[rows])
+    return Hits(
+        np.concatenate([points, ends]), hits.kinds[rows], hits.is_missed[rows], hits.is_large[rows]
+    )
 
 
 def _room_for(count: int) -> RememberedPoints:
     kinds, proofs, lasers = np.empty((3, count), np.int32)
-    places, is_missed = np.empty((count, 2)), np.empty(count, bool)
-    return RememberedPoints(places, kinds, np.empty(count), proofs, lasers, is_missed)
+    places, (is_missed, is_large) = np.empty((count, 2)), np.empty((2, count), bool)
+    return RememberedPoints(places, kinds, np.empty(count), proofs, lasers, is_missed, is_large)

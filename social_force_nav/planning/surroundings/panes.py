@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 SAME_BEARING = 0.05  # rad
 SAME_LINE = 0.04  # m
-LEAST_SLIDE = 0.08  # m that the laser must have moved along the line, and this share of the range:
-SLIDE_SHARE = 0.11  # a post at that range would by then have left its bearing
+LEAST_SLIDE = 0.06  # m by which the middle of a post may seem to move
+SLIDE_SHARE = 0.035  # of the range, that beams which drop out add to that
 FEWEST_SIGHTINGS = 4
 STEADY = 0.75  # of the scans must have it; a row of posts shows in fewer
+ALIGNED = 0.3  # m of slide, from which its ends tell its direction better than its bearing
 FARTHEST = 5.0  # m
 LONGEST_GAP = 0.45  # s between two sightings of a pane that goes on
 RUN_ON = 1.5  # m to each side of its glint, for which a pane is taken to go on
@@ -47,8 +48,8 @@ class Glint:
         self.last, self.stamp, self.sightings = offset.imag, stamp, self.sightings + 1
         has_slid = self.high - self.low > LEAST_SLIDE + SLIDE_SHARE * abs(beam)
         self.is_pane |= has_slid and self.sightings >= max(FEWEST_SIGHTINGS, STEADY * self.scans)
-        if has_slid and offset.imag and abs(offset.imag) >= max(self.high, -self.low):
-            self.normal *= cmath.rect(1.0, -offset.real / offset.imag)  # its ends tell best
+        if abs(offset.imag) > ALIGNED and abs(offset.imag) >= max(self.high, -self.low):
+            self.normal *= cmath.rect(1.0, -offset.real / offset.imag)
         return True
 
     def points(self, time: float) -> NDArray[np.complex128]:

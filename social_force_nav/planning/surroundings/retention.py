@@ -44,6 +44,7 @@ class RememberedPoints(NamedTuple):
     proofs: Ints  # that are still needed to erase each
     lasers: Ints  # that saw each
     is_missed: Flags  # by the other lasers, which look over or under it
+    is_large: Flags  # it was part of a surface that is wider than a pair of legs
 
 
 class Retention(NamedTuple):
@@ -58,6 +59,7 @@ class Hits(NamedTuple):
     places: Floats2D
     kinds: Ints
     is_missed: Flags
+    is_large: Flags
 
 
 @inline
@@ -190,6 +192,7 @@ def _erase(
             _store(points, kept, x, y, kind, points.stamps[row])
             points.proofs[kept], table[slot] = proof, kept
             points.lasers[kept], points.is_missed[kept] = points.lasers[row], points.is_missed[row]
+            points.is_large[kept] = points.is_large[row]
             kept += 1
     return kept
 
@@ -228,7 +231,7 @@ def remember(
         row = table[slot]
         _store(points, row, x, y, kind, rule.time)
         points.lasers[row], points.is_missed[row] = rule.laser, hits.is_missed[hit]
-        points.proofs[row] = _proof_for(view, x, y, kind)
+        points.proofs[row], points.is_large[row] = _proof_for(view, x, y, kind), hits.is_large[hit]
     return kept
 
 

@@ -14,7 +14,7 @@ from social_force_nav.planning.safety.known_floor import Floor
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.surroundings import nearby_people
 from social_force_nav.planning.surroundings.bumps import Bumps
-from social_force_nav.planning.surroundings.bystanders import Legs, StandingPeople
+from social_force_nav.planning.surroundings.bystanders import Legs, StandingPeople, against_walls
 from social_force_nav.planning.surroundings.obstacle_memory import (
     IN_SIGHT,
     FloorMemory,
@@ -132,7 +132,8 @@ class Surroundings:
         hits = classify(sight, others, people, world, frame)
         inputs.monitors[name].expect(reading, hits.kinds <= UNMAPPED)
         self._obstacles.update(sight, list(inputs.monitors).index(name), hits, life, near)
-        blobs, glints, laser = reading.blobs, reading.glints, complex(*reading.view.middle[:2])
+        blobs = np.concatenate([reading.blobs, against_walls(hits, world, frame)])
+        glints, laser = reading.glints, complex(*reading.view.middle[:2])
         self._legs.update(blobs[~near_people(blobs[:, :2].copy(), people)], self._obstacles, laser)
         self._panes.update(name, glints[~on_map(glints, world, frame)], laser, reading.stamp)
 
