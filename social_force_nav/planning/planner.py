@@ -23,10 +23,10 @@ from social_force_nav.planning.behaviour.states import Report
 from social_force_nav.planning.controller import forecast, links, sampler
 from social_force_nav.planning.controller.control_law import CRAWL_SPEED
 from social_force_nav.planning.controller.local_planner import LocalPlanner
-from social_force_nav.planning.controller.steering import Motion
 from social_force_nav.planning.controller.tuned_weights import WEIGHTS
 from social_force_nav.planning.controller.weights import Weights
 from social_force_nav.planning.inputs import Inputs, OdometryInput, Scans
+from social_force_nav.planning.robot_state import RobotState, limited, motion_after
 from social_force_nav.planning.routes import inflation, navigation_function
 from social_force_nav.planning.routes.goal import AisleGoal, Goal, PathGoal
 from social_force_nav.planning.safety import stop_check
@@ -34,7 +34,7 @@ from social_force_nav.planning.safety.safety_check import LONG_LATENCY, SafetyCh
 from social_force_nav.planning.safety.stop_check import CLEAR, StopCheck, check_stop
 from social_force_nav.planning.settings import PlannerSettings
 from social_force_nav.planning.surroundings import bystanders, proximity, retention
-from social_force_nav.planning.surroundings.snapshot import RobotState, Snapshot
+from social_force_nav.planning.surroundings.snapshot import Snapshot
 from social_force_nav.planning.surroundings.surroundings import Surroundings
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.sensing import beam_ends, beams, free_space, icp, occlusion, sectors, shapes
@@ -48,7 +48,6 @@ TOLERANCE = 0.2  # m
 MAX_DEVIATION = 1.5  # m
 GIVE_UP_TIME = 10.0  # s
 NEAR = 1.5  # m beyond the footprint and its braking distance, within which scans are kept exactly
-TRACKING_ERROR = Twist(0.15, 0.3)  # by which the base may lag its commands before plans heed that
 KERNELS = (
     footprint,
     grid,
@@ -199,8 +198,8 @@ class Planner:
     ) -> Command:
         """The next command. None means no new message, and bad input brakes rather than raises.
 
-        `odom_frame` is the pose of the odometry's frame in the world's. With it, a jump in
-        localisation is not mistaken for people moving.
+        `odom_frame` is the pose of the odometry's frame in the world's. With it, the robot steers
+        by odometry, and a jump in localisation is neither a swing nor people moving.
         """
         try:
             time = checks.seconds("time", time)
@@ -297,45 +296,22 @@ class Planner:
         return self._send(now.time, probe, FROZEN if self._base.state == BaseState.FROZEN else HELD)
 
     def _state(self, time: float) -> RobotState:
-        history, frame, able = self._inputs.history, self._surroundings.frame, self._robot.limits
-        assert history.latest is not None
-        assert history.last_moved is not None
-        measured, last_moved = (
-            known._replace(pose=compose(frame, known.pose))
-            for known in (history.latest, history.last_moved)
-        )
-        caution = self._caution(time, history.latest.pose)
-        speed = min(able.speed, max(self.speed_limit or math.inf, 0.01))
-        speed = float(min(speed, CRAWL_SPEED) if caution else speed)
-        reverse_speed = min(able.reverse_speed, speed) if self._inputs.sights else 0.0
-        limits = able._replace(speed=speed, reverse_speed=float(reverse_speed))
+        inputs, surroundings = self._inputs, self._surroundings
+        assert inputs.odometry is not None
+        caution = ""
+        if surroundings.outlook.trust != PROVEN:
+            caution = f"crawling, since {surroundings.outlook.laser} has yet to show that it works"
+        elif self._base.is_wary or surroundings.bumps.is_near(time, inputs.odometry.pose):
+            caution = "crawling where the base did not follow"
+        able = self._robot.limits
+        speed = min(self.speed_limit or math.inf, CRAWL_SPEED if caution else math.inf)
+        limits = limited(able, speed, may_reverse=bool(inputs.sights))
+        measured, last_moved = inputs.history.laid_in(surroundings.frame)
         start = self._log.foresee(measured, time, self._latency, able)
-        motion = self._motion(start.twist, speed)
+        motion = motion_after(self._log, start.twist, limits.speed)
         return RobotState(
             measured, last_moved, start, motion, able, limits, caution, self._objection
         )
-
-    def _caution(self, time: float, pose: Pose) -> str:
-        if self._surroundings.outlook.trust != PROVEN:
-            return (
-                f"crawling, since {self._surroundings.outlook.laser} has yet to show that it works"
-            )
-        if self._base.is_wary or self._surroundings.bumps.is_near(time, pose):
-            return "crawling where the base did not follow"
-        return ""
-
-    def _motion(self, foreseen: Twist, top_speed: float) -> Motion:
-        """Plans go on from the last command, so that the odometry's noise does not reach them."""
-        linear, angular = (
-            clamp(sent, real - error, real + error)
-            for sent, real, error in zip(self._log.last, foreseen, TRACKING_ERROR, strict=True)
-        )
-        is_followed = linear == self._log.last.linear
-        if self._log.last == AT_REST and not is_followed:
-            return Motion(foreseen, 0.0)  # somebody else has been driving
-        # Braking for a lowered speed limit ends at that limit.
-        is_at_limit = linear > top_speed - 1e-6 and self._log.acceleration < 0
-        return Motion(Twist(linear, angular), 0.0 if is_at_limit else self._log.acceleration)
 
     def _pose(self) -> Pose | None:
         odometry = self._inputs.odometry

@@ -21,6 +21,7 @@ ANSWER_TURN = 0.015  # rad
 STARTING_TIME = 0.15  # s that a base may take to show motion, beyond its latency
 GETAWAY = 0.1  # m from where it stuck, after which it is free
 PROBE_RATE = 0.3  # rad/s
+PROBE_SWING = 0.13  # m/s of its farthest corner
 PROBE_TURN = 0.02  # rad to each side, at which it turns back
 PROBE_SPEED = 0.05  # m/s, at which it tries to back off
 PROBE_TIME = 0.6  # s for each: at rest, turning, and backing off
@@ -40,6 +41,7 @@ class BaseMonitor:
     """`bump` is set for one cycle: to the twist with which the base has met something unseen."""
 
     def __init__(self, longest_latency: float, reach: float) -> None:
+        self._turn_rate = min(PROBE_RATE, PROBE_SWING / reach)
         self._telling_turn = clamp(TELLING_SWING / reach, LEAST_TURN, TELLING_TURN)
         self._delay, self._time = longest_latency + STARTING_TIME, 0.0
         self.bump: Twist | None = None
@@ -55,6 +57,11 @@ class BaseMonitor:
         self._failed = AT_REST  # the command that it did not follow
         self._follow(None)
 
+    def _follow(self, reading: Reading | None) -> None:
+        self.state = BaseState.FOLLOWS
+        self._first: Reading | None = reading
+        self._commanded: Pose = ORIGIN  # since it last showed motion
+
     @property
     def is_wary(self) -> bool:
         """It has yet to get away from where it stuck."""
@@ -69,7 +76,7 @@ class BaseMonitor:
         world: World,
         frame: Pose,
     ) -> None:
-        """From the last command, and each laser's latest scan. `frame` is the odometry's on the map."""
+        """`last` is the last command, and `frame` the odometry's as localisation has it."""
         elapsed, self._time, self.bump, pose = time - self._time, time, None, odometry.pose
         interval, self._stamp = max(odometry.stamp - self._stamp, 0.0), odometry.stamp
         self._commands.append((time, last))
@@ -105,20 +112,22 @@ class BaseMonitor:
         if self.state == BaseState.SLIPS or waited < PROBE_TIME:
             return AT_REST
         if self.state == BaseState.FROZEN:
-            # Each retry may move a base whose encoders are dead, so they become ever rarer.
-            period = RETRY_PERIOD * 2.0 ** min(self._failures - 1, 10)
+            period = self._retry_period
             return Twist(0.0, self._probe_rate * (waited % period > period - PROBE_TIME))
         can_back_off = self._failed.linear and (may_reverse or self._failed.linear < 0)
         if can_back_off and 2 * PROBE_TIME < waited % RETRY_PERIOD < 3 * PROBE_TIME:
             return Twist(-math.copysign(PROBE_SPEED, self._failed.linear), 0.0)
         return Twist(0.0, self._probe_rate)
 
-    def _follow(self, reading: Reading | None) -> None:
-        self.state, self._first, self._commanded = BaseState.FOLLOWS, reading, ORIGIN
+    @property
+    def _retry_period(self) -> float:
+        """Each retry may move a base whose encoders are dead, so they become ever rarer."""
+        return RETRY_PERIOD * 2.0 ** min(self._failures - 1, 10)
 
     def _stop(self, state: BaseState, failed: Twist) -> None:
         self.state, self._failed, self._since = state, failed, self._time
-        self._probed, self._probe_rate = 0.0, -math.copysign(PROBE_RATE, failed.angular)
+        self._probed, self._probe_rate = 0.0, -math.copysign(self._turn_rate, failed.angular)
+        self._probed_at = self._time
         self._has_moved: bool | None = None  # by the scans
         self._compared: Reading | None = None
 
@@ -135,8 +144,9 @@ class BaseMonitor:
     def _note_probe(self, last: Twist, elapsed: float) -> None:
         # By the turn commanded, not by the clock: a base that obeys unseen must not drift.
         self._probed += last.angular * elapsed
+        self._probed_at = self._time if any(last) else self._probed_at
         if abs(self._probed) > PROBE_TURN:
-            self._probe_rate = -math.copysign(PROBE_RATE, self._probed)
+            self._probe_rate = -math.copysign(self._turn_rate, self._probed)
 
     def _review(
         self, pose: Pose, reading: Reading | None, has_driven: bool, has_turned: bool
@@ -159,6 +169,8 @@ class BaseMonitor:
                 self._meet_obstacle(pose, reading)
             else:
                 self._follow(reading)
+        elif self._time - self._probed_at > PROMPT + (0.0 if is_held else self._retry_period):
+            self._follow(reading)  # there is no room for a probe, so driving on has to be one
 
     def _meet_obstacle(self, pose: Pose, reading: Reading | None) -> None:
         self.bump, self._stuck_at, self._failures = self._failed, pose, 0

@@ -5,6 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 from social_force_nav.core.geometry import Pose, drive
+from social_force_nav.core.poses import compose
 from social_force_nav.core.unicycle import AT_REST, Limits, Twist, gradually, reachable
 
 INSTANT = 1e-6  # s
@@ -47,6 +48,15 @@ class OdometryHistory:
             self.last_moved = odometry
         elif self.last_moved.stamp < self._samples[0].stamp:
             self.last_moved = self._samples[0]
+
+    def laid_in(self, frame: Pose) -> tuple[Odometry, Odometry]:
+        """The latest sample and `last_moved`, in the parent of the odometry's frame."""
+        assert self.last_moved is not None
+        latest, last_moved = (
+            known._replace(pose=compose(frame, known.pose))
+            for known in (self._samples[-1], self.last_moved)
+        )
+        return latest, last_moved
 
     def pose_at(self, time: float) -> Pose:
         """From the first sample that is not earlier, whose twist is the one that led to it."""

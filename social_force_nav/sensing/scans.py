@@ -103,7 +103,7 @@ class ScanReader:
         )
 
     def _whole(self, scan: Scan) -> Scan:
-        """One turn at most. Limits that change are those of the returns, as an LDS-02 lists them."""
+        """One turn at most. Limits that change are those of its returns, as an LDS-02's are."""
         count, increment = len(scan.ranges), scan.angle_increment or math.tau
         limits = scan.angle_min, scan.angle_min + (count - 1) * increment
         self._limits = self._limits or limits

@@ -246,7 +246,7 @@ def _judge_person(run, contact, walker):
 
 
 def _is_merged(trial, contact, walker):
-    """With an unmapped thing or another person; or it is in a wall, as only a scripted one can be."""
+    """With an unmapped thing or another person; or in a wall, as only scripted ones can be."""
     unmapped = [*trial.obstacles, *trial.glass, *(() if trial.has_map else trial.walls)]
     others = [one.position(contact.time) for one in trial.walkers if one is not walker]
     middle = complex(*walker.position(contact.time))

@@ -113,3 +113,10 @@ def test_one_absurd_turn_rate_as_the_yaw_wraps_is_ignored(drive, rate):
     assert command.status == "moving"
     assert (command.linear, command.angular) == pytest.approx((before.linear, 0), abs=0.02)
     assert run.run(0.05, twist=(1, 125)).status == "bad_input"
+
+
+def test_it_goes_on_after_a_stop_in_a_place_with_no_room_for_a_probe():
+    robot, stops = Robot(footprint=rectangle(0.4, 1.3, 0.6)), [ProtectiveStop(start=0, duration=4)]
+    lasers = {"front": Laser(field_of_view=180, mount=(0.38, 0, 0))}
+    layout = {"walls": ROOM[:2] + ROOM[3:], "lasers": lasers, "protective_stops": stops}
+    assert Run(Trial(robot, (3, 0), duration=16, period=0.2, **layout)).arrived

@@ -7,9 +7,9 @@ from social_force_nav import People, Planner, Robot, Scan, World
 from social_force_nav.core.unicycle import Twist
 from social_force_nav.planning.controller.steering import Motion
 from social_force_nav.planning.inputs import Inputs, OdometryInput
+from social_force_nav.planning.robot_state import RobotState
 from social_force_nav.planning.safety.safety_check import SafetyCheck
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.planning.surroundings.snapshot import RobotState
 from social_force_nav.planning.surroundings.surroundings import Surroundings
 from social_force_nav.sensing.odometry import CommandLog
 

@@ -170,8 +170,9 @@ def test_it_crawls_past_what_may_be_a_leg_where_there_is_no_room():
 
 @pytest.mark.parametrize("heading", [0.0, 0.8, 1.6])
 def test_someone_who_leans_on_a_wall_gets_room_for_their_feet(heading):
+    walls = [*corridor(-3, 9, 1.2), box(-3, -1, -2.9, 1)]
     leaning = Walker((3, -0.6 + 0.1 + 0.1 * math.cos(heading)), heading=heading)
-    layout = {"walls": corridor(-3, 9, 1.2), "has_map": True, "walkers": [leaning]}
+    layout = {"walls": walls, "has_map": True, "walkers": [leaning]}
     run = Run(trip(Robot(radius=0.25), (5, 0), 16, **layout))
     assert run.arrived
     assert not contacts_of(run)

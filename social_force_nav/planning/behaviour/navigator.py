@@ -150,7 +150,7 @@ class Navigator:
             steps = np.diff(route.points, axis=0)
             self.remaining = float(np.hypot(*steps.T).sum()) + target.beyond
 
-        # It stops at the aim or, if it gets no nearer without a turn, anywhere within the tolerance.
+        # It stops at the aim or, if it gets no nearer without a turn, within the tolerance.
         to_aim, earlier = (math.dist(at[:2], route.navigation[:2]) for at in (pose, before))
         is_done = to_aim <= route.navigation.tolerance or earlier - to_aim < STILL * self._period
         bearing = math.atan2(route.navigation.y - pose.y, route.navigation.x - pose.x)

@@ -35,7 +35,7 @@ def find_remains(
     newest: Floats,
     is_joined: Flags,
 ) -> None:
-    """For each disc: when a point in it was last seen, -inf if none is left, and if more adjoins."""
+    """For each disc: when it last had a return (-inf if none is left), and if more adjoins."""
     for disc in range(len(discs)):
         x, y, radius = discs[disc, 0], discs[disc, 1], discs[disc, 2] + OUTLINE
         count, rings, stamp, reach = 0, 0, -np.inf, radius + RING * RINGS

@@ -5,27 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from social_force_nav.core.unicycle import Limits
 from social_force_nav.perception.tracker import Estimates
-from social_force_nav.planning.controller.steering import Motion
+from social_force_nav.planning.robot_state import RobotState
 from social_force_nav.planning.safety.known_floor import Floor
 from social_force_nav.planning.settings import PlannerSettings
-from social_force_nav.sensing.odometry import Odometry
 from social_force_nav.sensing.outlook import Outlook
 from social_force_nav.world.world import World
 
 Points = NDArray[np.float64]
-
-
-class RobotState(NamedTuple):
-    measured: Odometry
-    last_moved: Odometry  # the first with that pose; the odometry may have frozen then
-    start: Odometry  # when the command takes effect
-    motion: Motion  # that plans go on from
-    able: Limits  # of the base
-    limits: Limits  # that it keeps to here and now
-    caution: str  # why those are a crawl, if they are
-    objection: str  # the safety check's, to the last command
 
 
 class Snapshot(NamedTuple):
