@@ -77,7 +77,9 @@ def shows_a_slip(run, impact):
     """Whether a laser's ranges would clearly differ, had the robot gone on a little."""
     pace = np.abs(impact.twist) @ (1, 1)
     poses = impact.pose, drive(impact.pose, *impact.twist, SLIP / max(pace, 1e-9))
-    for laser in run.trial.lasers.values():
+    for name, laser in run.trial.lasers.items():
+        if any(fault.source == name and fault.duration == math.inf for fault in run.trial.faults):
+            continue
         exact = laser.model_copy(update=EXACT)
         one, other = (exact.scan(at, run.world, People([]), impact.time, RANDOM) for at in poses)
         both = one.hits & other.hits

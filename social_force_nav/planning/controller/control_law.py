@@ -132,7 +132,7 @@ def _leg_speed_limit(scene: LocalScene, state: RolloutState, gain: float) -> flo
         )
         ahead, left = rotate(dx, dy, state.cos, -state.sin)
         spare = max(left - body.left, body.right - left) - room
-        if ahead > 0.0 and spare < LEG_RAMP:
+        if ahead > body.back + body.rounding and spare < LEG_RAMP:
             final = CRAWL_SPEED + max(spare, 0.0) / LEG_RAMP * scene.limits.speed
             distance = ahead - body.front - room
             limit = min(limit, approach_speed(distance, final, speed, scene.limits, gain))

@@ -13,6 +13,7 @@ from social_force_nav.sensing.free_space import Views, look_at
 KNOWN, PRESUMED, UNKNOWN = range(3)
 CRAWL = 0.15  # m/s
 FLOOR_SPACING = 0.1  # m between the points of the floor that must have been seen
+ROUNDING = 1e-6  # m
 OWN_FLOOR = 0.02  # m round where the robot has stood
 
 
@@ -45,14 +46,14 @@ def _is_in_notch(footprint: Footprint, floor: Floor, start: Pose, x: float, y: f
         laser = pose_at(floor.latest.middles, row)
         front = max(front, rotate(laser.x - start.x, laser.y - start.y, cos, sin)[0])
     ahead, left = rotate(x - start.x, y - start.y, cos, sin)
-    is_in_line = footprint.right - OWN_FLOOR < left < footprint.left + OWN_FLOOR
+    is_in_line = footprint.right - ROUNDING < left < footprint.left + ROUNDING
     return not footprint.rounding and is_in_line and 0.0 < ahead < front
 
 
 @subroutine
 def _rating(footprint: Footprint, floor: Floor, start: Pose, x: float, y: float) -> int:
     is_watched, is_free = look_at(floor.latest, x, y)
-    if is_free or gap_from(footprint, start, x, y) < 1e-6:
+    if is_free or gap_from(footprint, start, x, y) < ROUNDING:
         return KNOWN
     for row in range(len(floor.visited)):
         if gap_from(footprint, pose_at(floor.visited, row), x, y) < OWN_FLOOR:

@@ -41,6 +41,7 @@ MOST_WAYWARDNESS = 0.1  # m, while the robot is brisk, and less as it comes to r
 BRISK = 0.3  # m/s
 TOUCH = 0.02  # m of overlap
 STOPPING_PLACES = 0.15  # m between the places at which someone is taken to stop
+LEAVING = 0.1  # of its motion must widen the gap, for the robot to be past a foot
 FOOT_ROOM = 0.2  # m by which feet and bodies reach beyond the shins that a laser sees
 AHEAD = 0.3  # m beyond the footprint, at which a laser must look for the robot to drive on
 
@@ -242,8 +243,8 @@ def _verdict_on_legs(check: StopCheck, way: Floats2D) -> int:
             if length(x - pose.x, y - pose.y) > footprint.reach + room:
                 continue
             gap = gap_from(footprint, pose, x, y)
-            if gap < room and gap < gap_from(footprint, before, x, y) - 1e-9:
-                driven, swept = moves(footprint, way, row)
+            driven, swept = moves(footprint, way, row)
+            if gap < room and gap < gap_from(footprint, before, x, y) + LEAVING * swept:
                 unturned = Pose(pose.x, pose.y, before.yaw)
                 swung = gap_from(footprint, unturned, x, y) - gap
                 ahead = rotate(x - pose.x, y - pose.y, math.cos(pose.yaw), -math.sin(pose.yaw))[0]
