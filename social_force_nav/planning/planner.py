@@ -232,6 +232,8 @@ class Planner:
         inputs.take_points(time, obstacle_points)
         self._sense(time, inputs.take_scans(time, scans, self._surroundings.world))
         if halt := self._cause_to_stand(time):
+            self._base.wait()
+            self._surroundings.bumps.wait(-jumped_back)
             return self.brake(time, *halt)
         now = self._surroundings.snapshot(time, inputs, self._state(time), self.settings)
         check = self._safety.prepare(now, self._log)

@@ -52,6 +52,7 @@ class BaseMonitor:
         self._stuck_at: Pose | None = None
         self._anchor: Pose | None = None  # where it last showed motion
         self._failures = 0  # to drive from there, though it answered a probe
+        self._probed_at = 0.0
         self._stamp = math.inf  # of the last odometry
         self._commands: deque[tuple[float, Twist]] = deque(maxlen=MOST_COMMANDS)  # by their end
         self._failed = AT_REST  # the command that it did not follow
@@ -105,6 +106,10 @@ class BaseMonitor:
         else:
             self._first = reading if last == AT_REST and self._commanded == ORIGIN else self._first
             self._await_answer(odometry, interval, has_turned)
+
+    def wait(self) -> None:
+        """The robot stands for another reason, and so makes no probe."""
+        self._probed_at = self._time
 
     def probe(self, may_reverse: bool) -> Twist:
         """A slight motion that goes nowhere, but shows when the base answers again."""

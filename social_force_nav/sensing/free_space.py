@@ -67,13 +67,17 @@ def beam_towards(view: View, laser: Pose, x: float, y: float) -> float:
 
 
 @inline
+def is_full_turn(beams: int, increment: float) -> bool:
+    return (beams + 1.5) * abs(increment) > math.tau
+
+
+@inline
 def depth_of(view: View, beam: int) -> float:
     """NaN beyond the field of view. A full turn closes on its first beam."""
     count = len(view.depths)
     if 0 <= beam < count:
         return view.depths[beam]
-    is_full_turn = (count + 1.5) * abs(view.increment) > math.tau
-    return view.depths[beam % count] if is_full_turn and count else math.nan
+    return view.depths[beam % count] if is_full_turn(count, view.increment) and count else math.nan
 
 
 @subroutine

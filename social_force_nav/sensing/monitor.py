@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from social_force_nav.core import raycast
 from social_force_nav.core.geometry import Pose, wrap
 from social_force_nav.core.poses import compose, invert, place
-from social_force_nav.sensing.free_space import View, misfits
+from social_force_nav.sensing.free_space import View, is_full_turn, misfits
 from social_force_nav.sensing.icp import surfaces_of
 from social_force_nav.sensing.scans import Reading
 from social_force_nav.sensing.sectors import (
@@ -139,7 +139,7 @@ class SensorMonitor:
     def _earlier(self, reading: Reading) -> list[_Seen]:
         """The last scan, one of a moment ago, and one of a while ago."""
         last, recent = self._last, self._recent
-        if last is None:
+        if last is None or not recent:
             return []
         while len(recent) > 1 and last.clock - recent[1].clock >= A_WHILE:
             recent.popleft()
@@ -192,7 +192,7 @@ def _missed_walls(
         return none
     answers = np.flatnonzero(~is_silent)
     bounds = np.concatenate([[-1], answers, [count]])
-    if len(answers) and (count + 1.5) * abs(fan.increment) > math.tau:
+    if len(answers) and is_full_turn(count, fan.increment):
         bounds = np.append(answers, answers[0] + count)
     widest = np.diff(bounds).argmax()
     beams = np.arange(bounds[widest] + 1, bounds[widest + 1])

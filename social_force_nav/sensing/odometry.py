@@ -41,6 +41,8 @@ class OdometryHistory:
         return self._samples[-1] if self._samples else None
 
     def add(self, odometry: Odometry) -> None:
+        if self._samples and self._samples[-1].stamp == odometry.stamp:
+            self._samples.pop()
         self._samples.append(odometry)
         while self._samples[0].stamp < odometry.stamp - HISTORY:
             self._samples.popleft()

@@ -18,7 +18,7 @@ MATCH_REACH = 0.15  # m by which a surface may be off, beyond that motion
 MOVED = 0.5  # of the motion in question, that matching must find
 TELLING_SHARE = 0.3  # of it, that matching must undo; slanting walls show no more
 TELLING_MOVE = 0.08  # m or rad of odometry between two scans that are compared
-TELLING_TIME = 0.2  # s
+TELLING_TIME = 0.15  # s
 FEWEST_STEPS = 2  # such comparisons; in one, real odometry and scans may be out of step
 TOLERANCE = 0.04  # m of range
 FEW_SHARE, FEW_POINTS = 0.02, 6
@@ -67,8 +67,15 @@ class SlipWatch:
         if reading.stamp - key.stamp < TELLING_TIME or moved < TELLING_MOVE:
             return False
         self._key, points = reading, _walls(reading)
-        standing = place(compose(key.pose, invert(reading.pose)), points)
-        if_driven, if_stood = (misfits(key.view, one, TOLERANCE) for one in (points, standing))
+        # What stops it may or may not let it turn.
+        pivoted = key.pose._replace(yaw=reading.pose.yaw)
+        stills = [key.pose, pivoted] if _step(pivoted, reading.pose) > TELLING_MOVE else [key.pose]
+        fits = {
+            still: misfits(key.view, place(compose(still, invert(reading.pose)), points), TOLERANCE)
+            for still in stills
+        }
+        still = min(fits, key=lambda still: np.count_nonzero(fits[still]))
+        if_driven, if_stood = misfits(key.view, points, TOLERANCE), fits[still]
         drives, voters = int((if_stood & ~if_driven).sum()), points[if_driven & ~if_stood]
         stands, few = len(voters), max(FEW_SHARE * len(points), FEW_POINTS)
         is_sudden = any(
@@ -78,7 +85,7 @@ class SlipWatch:
             stands > LANDSLIDE * drives + few
             and (is_sudden or _are_fixed(voters, few, world, frame))
             # Votes are cheap, but an error of the odometry's heading can sway them.
-            and has_moved(key, reading, key.pose, reading.pose) is False
+            and has_moved(key, reading, still, reading.pose) is False
         ):
             self._standing += 1
             return self._standing >= FEWEST_STEPS

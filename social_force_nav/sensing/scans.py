@@ -24,6 +24,8 @@ USUAL_BLIND_RANGE = 0.2  # m; drivers declare less, so this holds until a laser 
 USUAL_REACH = 8.0  # m; drivers declare more, so this holds until a laser measures farther
 LONGEST_SWEEP = 0.25  # s; no laser on a robot turns more slowly
 SAME_LIMIT = 1e-4  # rad
+TRIMS = 2.0  # recent changes of the limits; one odd scan or a new filter makes fewer
+FORGIVEN = 0.1  # of them, with each scan
 
 
 class Reading(NamedTuple):
@@ -47,8 +49,8 @@ class Reading(NamedTuple):
 class ScanReader:
     def __init__(self, footprint: Footprint) -> None:
         self._footprint, self._timing = footprint, SweepTiming()
-        self._limits: tuple[float, float] | None = None  # of the angles of the first scan
-        self._trims = False
+        self._limits: tuple[float, float] | None = None  # of the angles of the last scan
+        self._changes = 0.0  # of those, lately
         self._nearest, self._farthest = USUAL_BLIND_RANGE, 0.0  # that it has ever measured
         self._ranges = b""
 
@@ -106,12 +108,13 @@ class ScanReader:
         """One turn at most. Limits that change are those of its returns, as an LDS-02's are."""
         count, increment = len(scan.ranges), scan.angle_increment or math.tau
         limits = scan.angle_min, scan.angle_min + (count - 1) * increment
-        self._limits = self._limits or limits
-        self._trims |= math.dist(limits, self._limits) > SAME_LIMIT
+        if self._changes < TRIMS:
+            has_changed = math.dist(limits, self._limits or limits) > SAME_LIMIT
+            self._limits, self._changes = limits, max(self._changes + has_changed - FORGIVEN, 0.0)
         per_turn, whole = math.tau / abs(increment), copy.copy(scan)
         if count > per_turn + 1:
             whole.ranges = scan.ranges[: math.ceil(per_turn)]
-        elif self._trims and increment > 0 and count < per_turn < 100_000:
+        elif self._changes >= TRIMS and increment > 0 and count < per_turn < 100_000:
             missing = math.floor(per_turn) - count
             seam = 0.0 if scan.angle_min >= 0 else -math.pi
             before = min(max(math.floor((scan.angle_min - seam) / increment), 0), missing)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from social_force_nav.core.geometry import length, wrap
 from social_force_nav.core.jit import Floats, Floats2D, Ints, inline, kernel
-from social_force_nav.sensing.free_space import View, beam_towards
+from social_force_nav.sensing.free_space import WIDEST_POST, View, beam_towards, is_full_turn
 from social_force_nav.sensing.shapes import DROPOUTS, SMALL
 
 SECTORS = 360
@@ -16,7 +16,7 @@ PROVEN, UNPROVEN, FAILED = range(3)
 NOT_DUE, WAS_DUE, TRIED, DUE = range(4)
 LEAST_LOSS = 0.3  # rad of due beams; fewer fall silent by chance
 LEAST_EDGE = 0.06  # rad, which suffices where a surface runs into a sector that is not proven
-NARROW = 0.3  # rad; so narrow a sector is taken to be as free as both its sides
+NARROW = WIDEST_POST - 0.05  # rad, so that its deskewed beams are no wider than that
 WAY_AHEAD = math.radians(45)  # to each side; nobody masks it
 WIDEST_MASK = 1.5 * math.pi
 SURE_SHARE = 0.85  # of the farthest that a laser has seen, within which surfaces do not fade out
@@ -37,9 +37,22 @@ class Fan(NamedTuple):
 
 
 @inline
+def _degrees(fan: Fan, beam: int) -> float:
+    return (fan.first + beam % len(fan.depths) * fan.increment) * (SECTORS / math.tau)
+
+
+@inline
 def _sector_of(fan: Fan, beam: int) -> int:
-    angle = fan.first + beam % len(fan.depths) * fan.increment
-    return math.floor(angle * (SECTORS / math.tau) + 0.5) % SECTORS
+    return math.floor(_degrees(fan, beam) + 0.5) % SECTORS
+
+
+@inline
+def _set(fan: Fan, beam: int, state: int, sectors: Ints) -> None:
+    """For all that the beam stands for, since the next scan's beams may fall between."""
+    middle, half = _degrees(fan, beam), min(0.5 * abs(fan.increment), NARROW) * (SECTORS / math.tau)
+    sectors[_sector_of(fan, beam)] = state
+    for sector in range(math.ceil(middle - half), math.floor(middle + half) + 1):
+        sectors[sector % SECTORS] = state
 
 
 @inline
@@ -55,7 +68,7 @@ def _off_ahead(fan: Fan, beam: int) -> float:
 
 @inline
 def _is_full_turn(fan: Fan) -> bool:
-    return (len(fan.depths) + 1.5) * abs(fan.increment) > math.tau
+    return is_full_turn(len(fan.depths), fan.increment)
 
 
 @kernel
@@ -100,9 +113,9 @@ def _weigh_silence(
         is_masked = at_edge > LEAST_EDGE and _off_ahead(fan, beam) > WAY_AHEAD
         is_tried = at_edge > LEAST_LOSS and due[beam % len(due)] >= TRIED
         if is_lost or ((is_masked or is_tried) and sectors[sector] != PROVEN):
-            sectors[sector] = FAILED
+            _set(fan, beam, FAILED, sectors)
         elif lately > LEAST_LOSS:
-            sectors[sector] = max(sectors[sector], UNPROVEN)
+            _set(fan, beam, max(sectors[sector], UNPROVEN), sectors)
 
 
 @kernel
@@ -111,9 +124,10 @@ def weigh_evidence(fan: Fan, due: Ints, has_fewer: bool, sectors: Ints) -> None:
     count, seam = len(fan.depths), 0
     for beam in range(count):
         if _answers(fan, beam):
-            sectors[_sector_of(fan, beam)], seam = PROVEN, beam * _is_full_turn(fan)
+            _set(fan, beam, PROVEN, sectors)
+            seam = beam * _is_full_turn(fan)
         elif math.isnan(fan.depths[beam]) and sectors[_sector_of(fan, beam)] == UNPROVEN:
-            sectors[_sector_of(fan, beam)] = FAILED
+            _set(fan, beam, FAILED, sectors)
     start = seam
     for beam in range(seam, seam + count + 1):
         if beam == seam + count or _answers(fan, beam):

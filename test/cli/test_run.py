@@ -46,8 +46,8 @@ def test_the_trajectories_mark_the_robots_and_read_back_without_them(tmp_path):
     scenario, walks = tmp_path / "pair.yaml", tmp_path / "walks.txt"
     scenario.write_text(
         "{version: 1, people: [{start: [0, 5], goal: [9, 5]}], robots: ["
-        "{name: ada, start: [0, 0, 0], goal: [9, 0]},"
-        "{name: bo, start: [0, -5, 0], goal: [9, -5]}]}"
+        "{name: ada, start: [0, 0, 0], goal: [9, 0], laser: null},"
+        "{name: bo, start: [0, -5, 0], goal: [9, -5], laser: null}]}"
     )
     assert main(["run", str(scenario), "--duration", "2", "--trajectories", str(walks)]) == 0
     assert "# robot -1: ada\n# robot -2: bo\n" in walks.read_text("utf-8")

@@ -120,3 +120,13 @@ def test_it_goes_on_after_a_stop_in_a_place_with_no_room_for_a_probe():
     lasers = {"front": Laser(field_of_view=180, mount=(0.38, 0, 0))}
     layout = {"walls": ROOM[:2] + ROOM[3:], "lasers": lasers, "protective_stops": stops}
     assert Run(Trial(robot, (3, 0), duration=16, period=0.2, **layout)).arrived
+
+
+def test_a_pause_does_not_make_it_forget_that_the_base_was_held(drive):
+    run, still = drive(Planner(Robot())), {"pose": (0, 0, 0), "twist": AT_REST}
+    run.planner.set_goal((5, 0))
+    assert "held" in run.run(2, **still).reason
+    run.planner.pause()
+    run.run(20, **still)
+    run.planner.resume()
+    assert "held" in run.run(0.2, **still).reason

@@ -42,6 +42,23 @@ def test_a_cover_ahead_stops_it(robot, has_map, half, start, driver):
     assert "covered" in run.last.reason
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("trimmed", [False, True])
+def test_a_cover_is_found_though_the_beams_are_sparse_and_wander(trimmed, seed):
+    laser = {"driver": "lds02", "trimmed": trimmed, "covers": [{"sector": (-45, 45), "start": 3}]}
+    run = Run(trip(laser=laser, walls=ROOM, duration=9, seed=seed))
+    assert run.last.status == "bad_input"
+    assert run.track.base.pose.x < run.track.poses_at([3.0])[0, 0] + 1
+
+
+def test_it_looks_again_whether_the_cover_is_still_on():
+    laser = {"range": 4, "covers": [{"sector": (-180, 180), "start": 0.2, "duration": 2}]}
+    laser["covers"].append({"sector": (-60, 60), "start": 0.2, "duration": 12})
+    run = Run(trip(goal=(2, 0), laser=laser, walls=[square(-2, 0, 0.8)], duration=45, period=0.1))
+    assert run.complaints
+    assert run.arrived
+
+
 @pytest.mark.parametrize("half", [30, 180])
 def test_it_goes_on_once_the_cover_is_off(half):
     laser = {"covers": [{"sector": (-half, half), "start": 1.0, "duration": 8.0}]}

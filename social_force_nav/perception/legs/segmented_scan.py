@@ -28,7 +28,7 @@ from social_force_nav.perception.legs.segmentation import (
     find_segments,
 )
 from social_force_nav.perception.legs.wall_lines import mark_walls
-from social_force_nav.sensing.free_space import View
+from social_force_nav.sensing.free_space import View, is_full_turn
 from social_force_nav.sensing.icp import sample_surfaces
 from social_force_nav.world.world import World
 
@@ -113,7 +113,7 @@ class SegmentedScan:
 
 def _hits_of(scan: Scan, beams: NDArray[np.intp]) -> Hits:
     total, spacing = len(scan.ranges), abs(scan.angle_increment)
-    full_turn = (total + 1.5) * spacing > math.tau
+    full_turn = is_full_turn(total, spacing)
     if full_turn and len(beams) > 1:
         # Start between two things, so that the seam cuts no leg.
         ring = np.concatenate([beams, beams[:1] + total])

@@ -15,6 +15,7 @@ TRIES = 2  # turns for one doubt; after those, only new evidence or a new place 
 NEW_EVIDENCE = 0.15  # rad by which the doubted sectors must have narrowed
 NEW_PLACE = 3.0  # m
 MORE_ROOM = 0.3  # m, which suffices after a turn that was refused
+RETRY_PERIOD = 20.0  # s
 FACING = 0.08  # rad from the heading that it turns to
 REFUSED_FOR = 1.0  # s without turning, after which it gives up
 TURNS = 1e-3  # rad in a cycle
@@ -40,7 +41,9 @@ class Looking:
             self._go_on(now, self._left - turned, abs(turned) > TURNS)
         if self._left is None:
             is_elsewhere = math.dist(pose[:2], self._place) > self._distance
-            if is_elsewhere or outlook.width < self._width - NEW_EVIDENCE:
+            # The cover may have come off while the laser faces nothing.
+            is_due = outlook.trust == FAILED and now.time - self._turned_at > RETRY_PERIOD
+            if is_elsewhere or is_due or outlook.width < self._width - NEW_EVIDENCE:
                 self._tries, self._width, self._place = 0, outlook.width, pose[:2]
             if self._tries < TRIES:
                 self._begin(now, check, wanted)

@@ -67,7 +67,6 @@ class Navigator:
         self._footprint, self._local_planner = footprint, local_planner
         self._period, self._give_up_time, self._random = period, give_up_time, random
         self._global_planner = GlobalPlanner()
-        self._looking = Looking()
         self._set_world(OPEN_GROUND)
         self.goal: Goal | None = None
         self.remaining = 0.0
@@ -100,7 +99,7 @@ class Navigator:
         self._obstruction: Obstruction | None = None  # while it stands before that blocker
         self._last_pose: Pose | None = None
         self._route_points = np.empty((0, 2))  # of the last cycle
-        self._turning_place = TurningPlace()
+        self._turning_place, self._looking = TurningPlace(), Looking()
         self._giving_way = GivingWay(self._footprint, self._random)
         self._local_planner.reset()
         self._global_planner.reset()

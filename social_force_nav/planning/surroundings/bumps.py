@@ -53,6 +53,11 @@ class Bumps:
     def forget_places(self) -> None:
         self._bumps.clear()
 
+    def wait(self, duration: float) -> None:
+        """Standing has taught the robot nothing about them."""
+        for one in self._bumps:
+            one.time += duration
+
     def retry(self, time: float) -> None:
         """The robot gets nowhere, so it may as well try those places again, at a crawl."""
         for one in self._bumps:
