@@ -32,7 +32,7 @@ from social_force_nav.sensing.sectors import (
     rate_beams,
     weigh_evidence,
 )
-from social_force_nav.sensing.shapes import SMALL, SURFACE
+from social_force_nav.sensing.shapes import LONE, SMALL, SURFACE
 from social_force_nav.world.world import World
 
 A_MOMENT = 0.35  # s; what has come within it may be someone whom the tracker has yet to find
@@ -102,7 +102,7 @@ class SensorMonitor:
                     fan.sure_range,
                 )
                 mark_due(reading.view, reading.beams, surfaces, old.view, sure, grade, due)
-            fewer = _answering(earlier[0].reading) - _answering(reading) if earlier else 0.0
+            fewer = answering(earlier[0].reading) - answering(reading) if earlier else 0.0
             has_fewer = fewer > NET_LOSS * LEAST_LOSS
         was_proven = self._sectors == PROVEN
         weigh_evidence(fan, due, has_fewer, self._sectors)
@@ -177,9 +177,9 @@ def predicted_ends(
     return ends, ranges < reach
 
 
-def _answering(reading: Reading) -> float:
+def answering(reading: Reading) -> float:
     """The angle of all beams that have a return."""
-    return len(reading.points) * abs(reading.fan.increment)
+    return float(np.count_nonzero(reading.fan.shapes <= LONE) * abs(reading.fan.increment))
 
 
 def _missed_walls(

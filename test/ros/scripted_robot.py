@@ -22,6 +22,7 @@ from social_force_nav.ros.graph import NEWEST
 
 PERIOD, RADIUS, DECELERATION = 0.05, 0.3, 2.0
 PARAMETERS = {"use_sim_time": True, "scan_topics": "[front, rear]"}
+HALL = 5000.0  # m; the radius of a round wall, by which the lasers show that they work
 ANGLES = np.radians(np.arange(-120, 121))
 # The rear laser is turned and upside down, and the front one sweeps clockwise.
 MOUNTS = {"front": (0.2, 0.0, 0.0), "rear": (-0.2, 0.1, 2.6)}
@@ -168,11 +169,12 @@ class ScriptedRobot(Probe):
         ahead, left, turn = MOUNTS[name]
         laser = complex(*self.pose[:2]) + complex(ahead, left) * np.exp(1j * self.pose.yaw)
         beams = np.exp(1j * (self.pose.yaw + turn + handedness * angles))
-        ranges = np.full(len(angles), np.inf)
+        middle = -laser / beams
+        ranges = middle.real + np.sqrt(HALL**2 - middle.imag**2)
         for x, y, radius in [*self.posts, *self.pillars]:
             centre = (complex(x, y) - laser) / beams
             hit = (abs(centre.imag) < radius) & (centre.real > 0)
             depths = centre.real[hit] - np.sqrt(radius**2 - centre.imag[hit] ** 2)
             ranges[hit] = np.minimum(ranges[hit], depths)
-        scan = Scan(ranges, angles[0], angles[1] - angles[0], 0.05, 12.0)
+        scan = Scan(ranges, angles[0], angles[1] - angles[0], 0.05, 2 * HALL)
         return outgoing.laser_scan(outgoing.header(name, self.time), scan, PERIOD)

@@ -237,8 +237,6 @@ def test_a_path_into_unexplored_space_is_driven_by_the_laser(beside_nav2):
     occupancy = OccupancyMap(cells, 0.1, (corner.x, corner.y, robot.odom_in_map.yaw))
     grid = outgoing.grid(outgoing.header("map", 0), occupancy)
     robot.posts.append(post := (x - 3, y, 0.2))
-    # Beyond the map; among mapped walls, a laser without a return counts as covered.
-    robot.pillars = [(x - behind, y + side, 0.5) for behind in (2, 5, 8) for side in (-5, 5)]
     robot.node.create_publisher(OccupancyGrid, "map", LATCHED).publish(grid)
     robot.spin(0.6)
     robot.track.clear()

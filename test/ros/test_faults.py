@@ -101,7 +101,7 @@ def started(ros, trigger):
 @pytest.fixture
 def robot(started):
     started.spoil.clear()
-    # A laser can be found blind only where there is something to see.
+    # A laser can be found blind only where there is something near to see.
     x, y, _ = started.pose
     started.pillars = [(x + 2 * n, y + side, 0.9) for n in range(-2, 9) for side in (-3.5, 3.5)]
     started.cruise()

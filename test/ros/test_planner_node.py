@@ -231,8 +231,6 @@ def test_it_keeps_out_of_the_mask_and_off_the_maps_walls(keep):
     for topic, cells, size in [("map", floor, 0.1), ("keepout_filter_mask", mask, 0.2)]:
         grid = outgoing.grid(outgoing.header("map", 0), OccupancyMap(cells, size, (-2, -4, 0)))
         robot.node.create_publisher(OccupancyGrid, topic, LATCHED).publish(grid)
-    # Beyond the map's edge; among mapped walls, a laser without a return counts as covered.
-    robot.pillars = [(x, y, 0.5) for x in range(-4, 13, 2) for y in (-4.6, 4.6)]
     robot.start_planner({"wait_for": "[scan, people, map, keepout]", "give_up_time": 1})
     drive_to(robot, 8, 0)
     x, y = np.array(robot.track)[:, :2].T

@@ -23,7 +23,7 @@ from social_force_nav.planning.surroundings.retention import (
 )
 from social_force_nav.sensing import shapes
 from social_force_nav.sensing.free_space import Views, packed
-from social_force_nav.sensing.monitor import Sight
+from social_force_nav.sensing.monitor import Sight, answering
 from social_force_nav.sensing.scans import Reading
 from social_force_nav.world.world import World
 
@@ -95,7 +95,7 @@ class ObstacleMemory:
             self._keep(np.argsort(distances)[: MAX_POINTS * 3 // 4], len(self._points.kinds))
         if (needed := self._count + len(hits.kinds)) > len(self._points.kinds):
             self._keep(np.arange(self._count), 2 * needed)
-        rule = Retention(reading.stamp, life, near, laser, not len(reading.points))
+        rule = Retention(reading.stamp, life, near, laser, not answering(reading))
         table = np.empty(2 << needed.bit_length(), np.int32)
         views = sight.view, sight.presumed._replace(blind=sight.view.blind)
         self._count = remember(self._points, self._count, *views, hits, rule, table)
