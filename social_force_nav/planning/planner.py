@@ -39,7 +39,7 @@ from social_force_nav.planning.surroundings.surroundings import Surroundings
 from social_force_nav.planning.watchdog import Halt
 from social_force_nav.sensing import beam_ends, beams, free_space, icp, occlusion, sectors, shapes
 from social_force_nav.sensing.base_monitor import BaseMonitor, BaseState
-from social_force_nav.sensing.odometry import CommandLog
+from social_force_nav.sensing.odometry import CommandLog, is_still
 from social_force_nav.sensing.sectors import PROVEN
 from social_force_nav.world.world import World, world_or_open
 
@@ -288,14 +288,17 @@ class Planner:
         return self._send(time, twist, report)
 
     def _probe(self, now: Snapshot, check: StopCheck) -> Command:
-        """The base is at rest, or cannot be told from one that is, so there is no ramp."""
+        """A base at rest gets no braking ramp, which would only push."""
         self._navigator.states.pause()
+        report = FROZEN if self._base.state == BaseState.FROZEN else HELD
+        if self._base.state != BaseState.SLIPS and not is_still(now.robot.measured.twist):
+            return self._halt(now.time, report)
         probe = self._base.probe(may_reverse=now.robot.limits.reverse_speed > 0)
         if probe != AT_REST:
             probe = reachable(self._log.last, probe, now.robot.able, self._period)
         if probe != AT_REST and check_stop(check, np.array([[0.0, *probe]])) != CLEAR:
             probe = AT_REST
-        return self._send(now.time, probe, FROZEN if self._base.state == BaseState.FROZEN else HELD)
+        return self._send(now.time, probe, report)
 
     def _state(self, time: float) -> RobotState:
         inputs, surroundings = self._inputs, self._surroundings
