@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from blame import contacts_of
-from closed_loop import Fault, Run, Trial, box, corridor, doorway, rectangle, square
+from closed_loop import Fault, Run, Trial, Walker, box, corridor, doorway, rectangle, square
 
 from social_force_nav import People, Planner, Robot, World
 from social_force_nav.core.geometry import drive as driven
 from social_force_nav.core.poses import ORIGIN
 from social_force_nav.planning.inputs import Inputs, OdometryInput
+from social_force_nav.sim.hardware.base import ProtectiveStop
 from social_force_nav.sim.hardware.laser import Laser
 from social_force_nav.sim.hardware.localiser import Localisation
 from social_force_nav.sim.hardware.scanner import Scanner
@@ -172,3 +173,15 @@ def test_a_sweep_is_dated_rightly_though_the_clocks_differ(driver, odometry_too,
     points = inputs.sights["scan"].reading.points
     near = points[np.hypot(*points.T) < 4]
     assert np.percentile(abs(world.clearance(near)), 85) < 0.05
+
+
+@pytest.mark.parametrize("walls", [HALL, corridor(-30, 30, 2.4)], ids=["wall", "nothing"])
+def test_someone_who_brushes_past_the_blind_range_leaves_no_trap(walls):
+    robot = Robot(footprint=rectangle(0.04, 0.105, 0.18), max_speed=0.22)
+    trial = replace(
+        mapped(walls, (1, 0), robot, duration=22, walkers=[Walker((0.36, -3), (0, 0, 1))]),
+        lasers={"front": Laser(driver="lds02")},
+        tracker="legs",
+        protective_stops=[ProtectiveStop(start=0, duration=5, reported=True)],
+    )
+    assert Run(trial).arrived
