@@ -9,7 +9,7 @@ from social_force_nav.core.geometry import Pose, clamp, drive, wrap
 from social_force_nav.core.poses import ORIGIN, compose
 from social_force_nav.core.unicycle import AT_REST, Twist
 from social_force_nav.sensing.odometry import Odometry, is_still
-from social_force_nav.sensing.scan_motion import SlipWatch, has_moved
+from social_force_nav.sensing.scan_motion import Headway, SlipWatch, has_moved
 from social_force_nav.sensing.scans import Reading
 from social_force_nav.world.world import World
 
@@ -49,6 +49,7 @@ class BaseMonitor:
 
     def forget_places(self) -> None:
         self._slip_watches: dict[str, SlipWatch] = defaultdict(SlipWatch)
+        self._headway = Headway()
         self._stuck_at: Pose | None = None
         self._anchor: Pose | None = None  # where it last showed motion
         self._failures = 0  # to drive from there, though it answered a probe
@@ -97,9 +98,7 @@ class BaseMonitor:
         elif self.state != BaseState.FOLLOWS:
             self._note_probe(last, elapsed)
             self._review(pose, reading, has_driven, has_turned)
-        elif any(
-            self._slip_watches[name].slips(one, world, frame) for name, one in readings.items()
-        ):
+        elif self._slips(pose, readings, world, frame):
             self._stop(BaseState.SLIPS, last)
         elif has_driven:
             self._follow(reading)
@@ -135,6 +134,15 @@ class BaseMonitor:
         self._probed_at = self._time
         self._has_moved: bool | None = None  # by the scans
         self._compared: Reading | None = None
+
+    def _slips(
+        self, pose: Pose, readings: Mapping[str, Reading], world: World, frame: Pose
+    ) -> bool:
+        watches = self._slip_watches
+        if any(watches[name].slips(one, world, frame) for name, one in readings.items()):
+            return True
+        sees_motion = any(watch.sees_motion for watch in watches.values())
+        return self._headway.is_none(pose, frame) and not sees_motion
 
     def _await_answer(self, odometry: Odometry, interval: float, has_turned: bool) -> None:
         """However late the base is, it should by now do the least that it has been told lately."""
@@ -179,6 +187,7 @@ class BaseMonitor:
 
     def _meet_obstacle(self, pose: Pose, reading: Reading | None) -> None:
         self.bump, self._stuck_at, self._failures = self._failed, pose, 0
+        self._headway = Headway()
         for watch in self._slip_watches.values():
             watch.restart()
         self._follow(reading)

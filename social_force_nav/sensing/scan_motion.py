@@ -1,4 +1,4 @@
-"""What the scans say of the robot's motion, as a witness beside the odometry."""
+"""What scans and localisation say of the robot's motion, as a witness beside the odometry."""
 
 import math
 from collections import deque
@@ -22,6 +22,8 @@ TELLING_TIME = 0.15  # s
 FEWEST_STEPS = 2  # such comparisons; in one, real odometry and scans may be out of step
 TOLERANCE = 0.04  # m of range
 FEW_SHARE, FEW_POINTS = 0.02, 6
+SAME_PLACE = 0.08  # m or rad of localisation
+LONG_SLIP = 0.42  # m or rad of odometry; more than a jump back of localisation would hide
 ON_THE_MAP = 0.2  # m
 OFF_THE_LINE = 0.4  # m
 LANDSLIDE = 2.0  # times as many points must vote for standing as for driving
@@ -60,6 +62,10 @@ class SlipWatch:
         self._key: Reading | None = None
         self._standing = 0  # comparisons in which the scans stood still, since they moved
 
+    @property
+    def sees_motion(self) -> bool:
+        return bool(self._votes) and self._votes[-1][0] > self._votes[-1][1] + FEW_POINTS
+
     def slips(self, reading: Reading, world: World, frame: Pose) -> bool:
         """`frame` is the odometry's, as localisation has it."""
         self._key = key = self._key or reading
@@ -93,6 +99,19 @@ class SlipWatch:
             self._standing = 0
         self._votes.append((drives, stands))
         return False
+
+
+class Headway:
+    """Good localisation adds up what single scans show too faintly."""
+
+    def __init__(self) -> None:
+        self._anchors: tuple[Pose, Pose] | None = None  # by odometry, and by localisation
+
+    def is_none(self, pose: Pose, frame: Pose) -> bool:
+        told = compose(frame, pose)
+        if self._anchors is None or _step(self._anchors[1], told) > SAME_PLACE:
+            self._anchors = pose, told
+        return _step(self._anchors[0], pose) > LONG_SLIP
 
 
 def _are_fixed(points: NDArray[np.float64], few: float, world: World, frame: Pose) -> bool:

@@ -61,7 +61,11 @@ def lasers_facing(run, place, time):
 def was_blind_from_the_start(run, place):
     """Whether the place began in a laser's blind range, or under its mask or a cover."""
     lasers = lasers_facing(run, place, 0.0)
-    return any(_is_blind(one, *_seen_from(run, one, place, 0.0), 0.0) for one in lasers)
+    faults = (run.trial.fault(name, 0.0) for name, one in run.trial.lasers.items() if one in lasers)
+    is_covered = any(fault and fault.kind == "covered" for fault in faults)
+    return is_covered or any(
+        _is_blind(one, *_seen_from(run, one, place, 0.0), 0.0) for one in lasers
+    )
 
 
 def was_silent_before(run, laser, start, sector=None):

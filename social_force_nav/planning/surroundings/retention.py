@@ -30,6 +30,7 @@ RETURN_WORTH = 4  # silent scans; for one whose beams came back from beyond the 
 THIN_STEP = 0.1  # m of range, to the beams on both sides
 WALKER_LIFE = 1.5  # s for which what was moving is kept
 BLIND_LIFE = 5.0  # s, if it may have come too close, and nothing behind it could have answered
+BLIND_STAY = 20.0  # s; the same for someone who stood
 LAST_STEP = 0.25  # m that a leg may move between two scans
 RESEEN_WITHIN = 0.05  # m of range
 STRAY_PROOF = 3
@@ -182,7 +183,9 @@ def _erase(
         if distance < view.reach and _can_disprove(points, row, rule):
             evidence = _evidence_against(view if kind < LONE else presumed, x, y, distance)
         if may_be_too_close and evidence == 1:
-            if moves and (age > BLIND_LIFE or shoot_through(view, x, y) == PROVEN_EMPTY):
+            # A leg so near would silence every beam towards it.
+            is_old = age > (BLIND_LIFE if moves else BLIND_STAY)
+            if UNMAPPED < kind < LONE and (is_old or shoot_through(view, x, y) == PROVEN_EMPTY):
                 continue
             if moves and distance > view.blind:
                 x, y = _too_close(view, x, y, row)
