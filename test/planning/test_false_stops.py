@@ -12,6 +12,7 @@ from social_force_nav import People, Planner, Robot, World
 from social_force_nav.core.geometry import drive as driven
 from social_force_nav.core.poses import ORIGIN
 from social_force_nav.planning.inputs import Inputs, OdometryInput
+from social_force_nav.planning.surroundings.panes import Panes
 from social_force_nav.sim.hardware.base import ProtectiveStop
 from social_force_nav.sim.hardware.laser import Laser
 from social_force_nav.sim.hardware.localiser import Localisation
@@ -185,3 +186,14 @@ def test_someone_who_brushes_past_the_blind_range_leaves_no_trap(walls):
         protective_stops=[ProtectiveStop(start=0, duration=5, reported=True)],
     )
     assert Run(trial).arrived
+
+
+@pytest.mark.parametrize("aside", [1.2, 1.7, 2.2])
+@pytest.mark.parametrize("speed", [0.0, 0.9], ids=["standing", "alongside"])
+def test_legs_are_not_taken_for_glass(aside, speed, monkeypatch):
+    taken, points = [], Panes.points
+    monkeypatch.setattr(Panes, "points", lambda *args: taken.append(points(*args)) or taken[-1])
+    walkers = [Walker((0.2, aside), (0.7, speed, 0), heading=0 if speed else math.pi / 2)]
+    layout = {"walls": HALL, "has_map": True, "walkers": walkers, "lasers": {"front": Laser()}}
+    assert Run(Trial(Robot(), (5, 0), duration=9, period=0.1, **layout)).arrived
+    assert max(map(len, taken)) == 0

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from social_force_nav.sensing.free_space import PROVEN_EMPTY, View, shoot_through
+from social_force_nav.sensing.scans import Reading
+
 SAME_BEARING = 0.05  # rad
 SAME_LINE = 0.04  # m
 LEAST_SLIDE = 0.06  # m by which the middle of a post may seem to move
@@ -18,6 +21,8 @@ LONGEST_GAP = 0.45  # s between two sightings of a pane that goes on
 RUN_ON = 1.5  # m to each side of its glint, for which a pane is taken to go on
 LIFE = 30.0  # s for which it is kept unseen; it may be a door
 SPACING = 0.04  # m between its points
+STRIDE = 0.6  # m; a glint with another so near is one of two legs
+DISPROOF = 3  # scans in a row that see through it square on
 
 
 @dataclass
@@ -31,6 +36,8 @@ class Glint:
     low: float = 0.0
     high: float = 0.0
     last: float = 0.0
+    laser_span: tuple[float, float] = 0.0, 0.0  # of the places from which it was seen
+    misses: int = 0
     sightings: int = 1
     scans: int = 1  # since the first sighting
     is_pane: bool = False
@@ -46,11 +53,20 @@ class Glint:
             return False
         self.low, self.high = min(self.low, offset.imag), max(self.high, offset.imag)
         self.last, self.stamp, self.sightings = offset.imag, stamp, self.sightings + 1
-        has_slid = self.high - self.low > LEAST_SLIDE + SLIDE_SHARE * abs(beam)
+        along, self.misses = offset.imag - (beam / self.normal).imag, 0
+        low, high = self.laser_span = min(self.laser_span[0], along), max(self.laser_span[1], along)
+        has_slid = min(self.high - self.low, high - low) > LEAST_SLIDE + SLIDE_SHARE * abs(beam)
         self.is_pane |= has_slid and self.sightings >= max(FEWEST_SIGHTINGS, STEADY * self.scans)
         if abs(offset.imag) > ALIGNED and abs(offset.imag) >= max(self.high, -self.low):
             self.normal *= cmath.rect(1.0, -offset.real / offset.imag)
         return True
+
+    def is_seen_through(self, view: View, laser: complex) -> bool:
+        """Square on, where it has answered before."""
+        along = ((laser - self.place) / self.normal).imag
+        foot = self.place + 1j * self.normal * along
+        is_facing = self.low <= along <= self.high
+        return is_facing and shoot_through(view, foot.real, foot.imag) == PROVEN_EMPTY
 
     def points(self, time: float) -> NDArray[np.complex128]:
         low, high = self.low, self.high
@@ -64,20 +80,24 @@ class Panes:
     def __init__(self) -> None:
         self._glints: list[Glint] = []
 
-    def update(self, name: str, places: NDArray[np.float64], laser: complex, stamp: float) -> None:
-        """`places` are those of a scan's glints that the map does not explain."""
+    def update(self, name: str, places: NDArray[np.float64], reading: Reading) -> None:
+        """`places` are those of the scan's glints that the map does not explain."""
+        laser, stamp = complex(*reading.view.middle[:2]), reading.stamp
         self._glints = [
             one
             for one in self._glints
-            if stamp - one.stamp < (LIFE if one.is_pane else LONGEST_GAP)
+            if stamp - one.stamp < (LIFE if one.is_pane else LONGEST_GAP) and one.misses < DISPROOF
         ]
         for one in self._glints:
-            one.scans += one.laser == name
-        for x, y in places.tolist():
-            place = complex(x, y)
-            beam = place - laser
-            is_new = not any(one.absorb(place, beam, stamp) for one in self._glints)
-            if is_new and 0 < abs(beam) < FARTHEST:
+            if one.laser == name:
+                one.scans += 1
+                one.misses += one.is_pane and one.is_seen_through(reading.view, laser)
+        found = [complex(x, y) for x, y in places.tolist()]
+        for place in found:
+            beam, is_alone = place - laser, sum(abs(one - place) < STRIDE for one in found) == 1
+            known = (one for one in self._glints if is_alone or one.is_pane)
+            is_new = not any(one.absorb(place, beam, stamp) for one in known)
+            if is_new and is_alone and 0 < abs(beam) < FARTHEST:
                 self._glints.append(Glint(place, beam / abs(beam), stamp, name))
 
     def points(self, time: float) -> NDArray[np.float64]:

@@ -135,7 +135,7 @@ class Surroundings:
         blobs = np.concatenate([reading.blobs, against_walls(hits, world, frame)])
         glints, laser = reading.glints, complex(*reading.view.middle[:2])
         self._legs.update(blobs[~near_people(blobs[:, :2].copy(), people)], self._obstacles, laser)
-        self._panes.update(name, glints[~on_map(glints, world, frame)], laser, reading.stamp)
+        self._panes.update(name, glints[~on_map(glints, world, frame)], reading)
 
     def _edges(self, inputs: Inputs) -> NDArray[np.float64]:
         found = [np.empty((0, 2))]
