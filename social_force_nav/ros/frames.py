@@ -17,7 +17,7 @@ from social_force_nav.ros.node import BaseNode
 # Localisers date their transform ahead by a second or so. One that is further ahead than tf's
 # cache is long would make tf refuse all that follow it.
 MAX_LEAD = 5.0  # s
-RECENT = 0.25  # s for which a transform will do for a message without a stamp
+RECENT = 0.15  # s for which a transform will do for a message without a stamp
 STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -40,13 +40,17 @@ class Frames:
 
     def on_robot(self, stamp: Stamp, frame: str, odom_frame: str) -> Transform:
         """As `at`. The base's own tf is never dated ahead; if it is, all its poses come late."""
-        newest = self._look_up(frame, odom_frame, Time())[1]
+        newest = self.newest(frame, odom_frame)
         if newest is not None and (lead := newest - self._node.now()) > CLOCK_SKEW:
             raise ValueError(
                 f"tf from '{frame}' to '{odom_frame}' is stamped {lead:.1f} s in the future; "
                 "synchronise the clocks"
             )
         return self.at(stamp, frame, odom_frame)
+
+    def newest(self, frame: str, parent: str) -> float | None:
+        """The time of the latest transform; None if it is static."""
+        return self._look_up(frame, parent, Time())[1]
 
     def latest(self, frame: str, parent: str, max_age: float = math.inf) -> Transform:
         transform, stamp = self._look_up(frame, parent, Time())

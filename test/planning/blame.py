@@ -22,7 +22,7 @@ To run into an ordinary fixed thing that it has not been shown is its fault too,
   range or under its mask from the start.
 
 Whatever it has run into, even a thing that no laser can see, it must soon stop pushing, unless
-its wheels slip and no laser has anything in view that would show it.
+its wheels slip, localisation is noisy, and no laser has anything in view that would show it.
 """
 
 import math
@@ -174,7 +174,7 @@ def _long_pushes(run):
         if any(trial.fault("odometry", impacts[tick].time) for tick in push):
             continue
         felt = first.time + LONGEST_PUSH
-        if trial.errors.slips and not evidence.shows_a_slip(run, first):
+        if trial.errors.slips and trial.localisation and not evidence.shows_a_slip(run, first):
             continue
         if trial.errors.slips:
             twists = np.abs([impacts[tick].twist for tick in push])

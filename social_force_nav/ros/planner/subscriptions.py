@@ -121,7 +121,9 @@ class Subscriptions:
         # Scans are placed by tf, which a filter may have corrected, so the robot has to be too.
         pose = self._place_on_robot(message, message.child_frame_id).planar
         self.base_frame = message.child_frame_id
-        return MeasuredMotion(Pose(*pose), twist_of(message), stamp_of(message))
+        # Dated now, an old transform would look like a base that stands.
+        stamp = stamp_of(message) or self._frames.newest(self.base_frame, self.odom_frame)
+        return MeasuredMotion(Pose(*pose), twist_of(message), stamp)
 
     def _scan_from(self, message: LaserScan) -> Scan:
         return scan_from(message, self._place_on_robot(message, message.header.frame_id))
